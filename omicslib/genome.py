@@ -71,9 +71,13 @@ class GeneIds:
 
 @cache
 def human_genes() -> GeneIds:
-    """The embedded table of human genes (org.Hs.eg.db), which also has `chromosome`, `start` (GRCh38) and `band`."""
+    """The embedded table of human genes (org.Hs.eg.db).
+
+    It also has `chromosome`, `start` (GRCh38), `band`, the `length` in bases with the introns, and NCBI's `type`.
+    """
     table = pd.read_csv(bundled("data/example/genes.tsv.xz"), sep="\t", dtype=str, keep_default_na=False, na_values="")
-    return GeneIds(table.set_index("entrez").astype({"start": float}).assign(previous=pd.Series(dtype=object)))
+    table = table.set_index("entrez").astype({"start": float, "length": float})
+    return GeneIds(table.assign(previous=pd.Series(dtype=object)))
 
 
 def are_row_numbers(names: Iterable[Any]) -> bool:

@@ -49,8 +49,11 @@ def gene_table(database: sqlite3.Connection) -> pd.DataFrame:
         return column(query).sort_values().groupby(level=0).agg("|".join)
 
     # Starts on the minus strand are stored as negative numbers.
-    places = pd.read_sql("select _id, seqname, abs(start_location) as start from chromosome_locations", database)
-    places = places[places["seqname"].isin(CHROMOSOMES)].sort_values(["seqname", "start"]).groupby("_id").first()
+    query = """select _id, seqname, abs(start_location) as start, abs(end_location) - abs(start_location) as length
+               from chromosome_locations"""
+    places = pd.read_sql(query, database)
+    places = places[places["seqname"].isin(CHROMOSOMES)].sort_values(["seqname", "start"]).groupby("_id")
+    places = places.agg({"seqname": "first", "start": "first", "length": "max"})
     table = pd.DataFrame(
         {
             "entrez": column("select _id, gene_id from genes").astype(int),
@@ -62,9 +65,11 @@ def gene_table(database: sqlite3.Connection) -> pd.DataFrame:
             "chromosome": places["seqname"],
             "start": places["start"].astype("Int64"),
             "band": column("select _id, min(cytogenetic_location) from cytogenetic_locations group by _id"),
+            "length": places["length"].astype("Int64"),
+            "type": column("select _id, gene_type from genetype"),
         }
     )
-    coding = column("select _id, gene_type from genetype").reindex(table.index) == "protein-coding"
+    coding = table["type"] == "protein-coding"
     return table[coding | table["ensembl"].notna() | table["start"].notna()].sort_values("entrez").set_index("entrez")
 
 

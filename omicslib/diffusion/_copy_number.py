@@ -4,13 +4,11 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from omicslib import genome
+from omicslib.diffusion import _chromosomes
 from omicslib.diffusion._cohort import checked_calls
-from omicslib.diffusion.passengers import embedded_rates
 
 PADDING = 10  # genes added to every run: shorter runs are not more focal, since one long gene can be a whole run
 FOCAL = 250  # genes; a deep call is focal whatever its length
-GIANT = 900_000  # bases
 
 
 def loci(calls: pd.DataFrame, prefer: pd.Series) -> pd.DataFrame:
@@ -18,11 +16,12 @@ def loci(calls: pd.DataFrame, prefer: pd.Series) -> pd.DataFrame:
 
     Only that gene has the locus's p. Of those that the calls cannot tell from the peak, it is the highest in `prefer`.
     """
-    calls = _in_genome_order(checked_calls(calls[~calls.index.duplicated()]))
+    calls = _chromosomes.in_genome_order(checked_calls(calls[~calls.index.duplicated()]))
     values, preference = calls.to_numpy(dtype=np.int8).T, prefer.reindex(calls.index, fill_value=0).to_numpy()
+    arms = _chromosomes.arms(calls.index)
     sides = {
-        "amplification": _peaks(values, preference, np.zeros(len(calls), dtype=bool)),
-        "deletion": _peaks(-values, preference, _are_giants(calls.index)),
+        "amplification": _peaks(values, preference, arms, np.zeros(len(calls), dtype=bool)),
+        "deletion": _peaks(-values, preference, arms, _chromosomes.in_giants(calls.index)),
     }
     table = pd.concat([side.assign(kind=kind) for kind, side in sides.items()])
     table = table.iloc[np.lexsort((table["p"], table["group"] < 0))]  # a gene's side is that of its locus, if any
@@ -31,7 +30,7 @@ def loci(calls: pd.DataFrame, prefer: pd.Series) -> pd.DataFrame:
     return table.assign(p=np.minimum(2 * table["p"], 1), group=group, assayed=1.0)
 
 
-def _peaks(calls: np.ndarray, preference: np.ndarray, fragile: np.ndarray) -> pd.DataFrame:
+def _peaks(calls: np.ndarray, preference: np.ndarray, arms: pd.Series | None, fragile: np.ndarray) -> pd.DataFrame:
     """Gains, against each tumour's genome rotated at random. A peak's runs are taken away before the next is sought."""
     genes = calls.shape[1]
     runs = [_runs(row, level) for row in calls for level in (1, 2)]
@@ -44,9 +43,20 @@ def _peaks(calls: np.ndarray, preference: np.ndarray, fragile: np.ndarray) -> pd
         steps = steps - np.bincount((start + length)[chosen], amounts[chosen], 2 * genes)
         return steps.cumsum().reshape(2, genes).sum(axis=0).round(9)
 
-    # Giant genes break often, and a short deletion in one seldom removes anything else. It counts only in the null.
-    passed = np.r_[0, np.tile(fragile, 2).cumsum()]
-    left = (length > PADDING) | (passed[start + length] == passed[start])
+    def along(amounts: np.ndarray) -> np.ndarray:
+        passed = np.r_[0, np.tile(amounts, 2).cumsum()]
+        return passed[start + length] - passed[start]
+
+    # Some runs recur in one place with no gene to drive them. Those count only in the null.
+    # Giant genes break often, and a short deletion in one seldom removes anything else.
+    left = (length > PADDING) | (along(fragile) == 0)
+    if arms is not None:
+        # One break gains or loses all that lies beyond it, so runs pile up at telomeres and centromeres.
+        margin = max(1, genes // 2500)  # ten genes of a whole genome: the last few of an arm are often not measured
+        at_end = ((arms != arms.shift(margin)) | (arms != arms.shift(-margin))).to_numpy()
+        left &= (deep == 1) | (along(at_end) == 0)
+        # Over half of an arm is broad, however few genes the arm has and however many copies there are.
+        left &= (length <= PADDING) | (along(1 / arms.map(arms.value_counts()).to_numpy()) <= 0.5)
 
     # A rotation brings a random gene to each place, so a tumour's moments are those along its own genome.
     cumulants, focal = np.zeros(3), np.zeros(genes)
@@ -89,26 +99,3 @@ def _tail(height: np.ndarray, mean: float, variance: float, third: float) -> np.
         return np.ones_like(height)
     shape = 4 / max(third / variance**1.5, 1e-2) ** 2
     return special.gammaincc(shape, np.maximum(shape + (height - mean) * np.sqrt(shape / variance), 0))
-
-
-def _places(genes: pd.Index) -> pd.DataFrame:
-    ids = genome.human_genes()
-    found = {} if genome.are_row_numbers(genes) else ids.entrez(genes)
-    return ids.table.loc[list(found.values()), ["symbol", "chromosome", "start"]].set_axis(list(found)).dropna()
-
-
-def _are_giants(genes: pd.Index) -> np.ndarray:
-    """Whether the next protein-coding gene starts far after each gene does, as it does after FHIT, WWOX and CSMD1."""
-    coding = _places(embedded_rates().index).sort_values(["chromosome", "start"])
-    giants = coding["symbol"][-coding.groupby("chromosome")["start"].diff(-1) > GIANT]
-    return genes.isin(_places(genes).loc[lambda table: table["symbol"].isin(giants)].index)
-
-
-def _in_genome_order(calls: pd.DataFrame) -> pd.DataFrame:
-    """The rows as they are, unless they are human genes that are plainly not in order. Then unplaced ones go last."""
-    places = _places(calls.index)
-    jumps = (places["chromosome"] != places["chromosome"].shift()).sum()
-    if len(places) < len(calls) / 2 or jumps <= places["chromosome"].nunique() + len(places) / 10:
-        return calls
-    ordered = places.sort_values(["chromosome", "start"]).index
-    return calls.loc[ordered.append(calls.index.difference(ordered))]

@@ -68,6 +68,8 @@ def gene_tests(
         if str(kind).lower() == COPY_NUMBER:
             tests.append(_copy_number.loci(layer, degree))
             notes.append("Copy number was tested against rotated genomes, and one gene stands for each locus.")
+            if unplaced := layer.index.nunique() - len(tests[-1]):
+                notes.append(f"Its rows were put in genome order, without the {unplaced:,} whose place is not sure.")
         elif layer.to_numpy().any():
             measured = str(kind).lower() in MEASURED_ROWS
             test, said = _rows(layer) if measured else _mutations(layer, degree.index, background, silent, panel)

@@ -91,6 +91,8 @@ def tumours():
         if cohort != "KICH":
             turned = {"copy number": controls.rotated(datasets.copy_number(cohort), rng)}
             nulls["rotated"] = diffusion.prioritise(network, turned, redraws=0)
+            dealt = controls.with_shuffled_arms(datasets.copy_number(cohort), np.random.default_rng(0))
+            nulls["arms"] = diffusion.prioritise(network, {"copy number": dealt}, redraws=0)
         rows[cohort] = {**rows[cohort], **{name: len(calls(null)) for name, null in nulls.items()}}
         rows[cohort] |= {role: (result["role"][calls(result)] == role).sum() for role in ("driver", "mediator")}
         rows[cohort]["first passenger"] = result.index.isin(controls.PASSENGERS).argmax() + 1

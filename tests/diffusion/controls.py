@@ -37,6 +37,24 @@ def rotated(calls, rng):
     return pd.DataFrame(np.transpose(turned), calls.index, calls.columns)
 
 
+def with_shuffled_arms(calls, rng):
+    """Each tumour's chromosome arms dealt out anew, telomere to telomere and centromere to centromere.
+
+    Whole arms and their ends are gained and lost as often as before, but no gene can be a target. To fit its new place,
+    an arm loses a stretch of genes or repeats one gene, at a random point.
+    """
+    codes, arms = pd.Series(calls.attrs["bands"].split("|")).str.extract(r"^(\w+?[pq])", expand=False).factorize()
+    codes = np.maximum.accumulate(codes)  # beside a centromere, the file mixes the genes of the two arms
+    rows = [np.flatnonzero(codes == code)[:: 1 if arm.endswith("p") else -1] for code, arm in enumerate(arms)]
+    rows, dealt = [arm for arm in rows if len(arm) >= 50], np.zeros(calls.shape, dtype=np.int8)
+    for old, new in zip(calls.to_numpy().T, dealt.T, strict=True):
+        for place, number in zip(rows, rng.permutation(len(rows)), strict=True):
+            arm, steps = old[rows[number]], np.arange(len(place))
+            cut = rng.integers(min(len(arm), len(place)))
+            new[place] = arm[np.where(steps < cut, steps, np.maximum(cut, steps + len(arm) - len(place)))]
+    return pd.DataFrame(dealt, calls.index, calls.columns)
+
+
 def calls(result):
     return list(result.index[result["q"] <= 0.05])
 

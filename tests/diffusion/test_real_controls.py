@@ -33,6 +33,12 @@ def test_rotated_genomes_give_at_most_five_calls(current, cohort):
 
 
 @pytest.mark.parametrize("cohort", SIX)
+def test_shuffled_chromosome_arms_give_at_most_five_calls(current, cohort):
+    dealt = controls.with_shuffled_arms(datasets.copy_number(cohort), np.random.default_rng(0))
+    assert len(calls(diffusion.prioritise(current, {"copy number": dealt}, redraws=0))) <= 5
+
+
+@pytest.mark.parametrize("cohort", SIX)
 def test_a_random_panel_gives_at_most_two_calls(studies, cohort):
     study, rng = studies[cohort], np.random.default_rng(SIX.index(cohort))
     panel = pd.Index(rng.choice(study.network.degree().nlargest(500).index, 30, replace=False))
@@ -67,11 +73,13 @@ def test_planted_mediators_of_ordinary_degree_are_in_the_first_percent(current):
     assert found >= 14
 
 
-def test_breast_copy_number_gives_each_known_locus_once(current):
+@pytest.mark.parametrize("by_name", [False, True])
+def test_breast_copy_number_gives_each_known_locus_once(current, by_name):
     copies = datasets.copy_number("BRCA")
-    result = diffusion.prioritise(current, {"copy number": copies}, redraws=0)
+    result = diffusion.prioritise(current, {"copy number": copies.sort_index() if by_name else copies}, redraws=0)
     bands = pd.Series(copies.attrs["bands"].split("|"), copies.index)
     peaks = result.query("q <= 0.05 and role == 'driver'").join(bands.rename("band"))
+    assert peaks["band"].iloc[0] == bands["CCND1"] and len(peaks) <= 20
     loci = dict.fromkeys(["ERBB2", "CCND1", "MYC"], "amplification") | dict.fromkeys(["PTEN", "RB1"], "deletion")
     for gene, kind in loci.items():
         assert peaks.loc[peaks["band"] == bands[gene], "kind"].to_dict() == {gene: kind}
