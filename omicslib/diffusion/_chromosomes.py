@@ -45,13 +45,19 @@ def arms(genes: pd.Index) -> pd.Series | None:
 
 
 def _misplaced(signs: np.ndarray) -> np.ndarray:
-    """The rows that are gained and lost with a distant stretch, and not with their own: the name meant another gene."""
+    """The rows that are gained and lost with another stretch, and not with their own, as when a name has moved."""
+    from sklearn.metrics import pairwise_distances_argmin_min
+
     around = np.rint(ndimage.uniform_filter1d(signs, NEIGHBOURS, axis=0))
     own = ((signs - around) ** 2).sum(axis=1)
-    odd, stretches = np.flatnonzero(own > 0.02 * signs.shape[1]), around[::NEIGHBOURS]
-    apart = (signs[odd] ** 2).sum(axis=1)[:, None] - 2 * signs[odd] @ stretches.T + (stretches**2).sum(axis=1)
-    elsewhere = np.abs(apart.argmin(axis=1) - odd / NEIGHBOURS) > 2
-    return np.isin(np.arange(len(signs)), odd[elsewhere & (apart.min(axis=1) < own[odd] / 2)])
+    odd = own > 0.02 * signs.shape[1]
+    # Only rows that agree with their surroundings are compared with, so a stray twin cannot displace a focal gene.
+    others = np.flatnonzero(~odd)[::5]
+    if not (odd.any() and len(others)):
+        return np.zeros_like(odd)
+    nearest, distance = pairwise_distances_argmin_min(signs[odd], signs[others], metric="sqeuclidean")
+    odd[odd] = (np.abs(others[nearest] - np.flatnonzero(odd)) > NEIGHBOURS // 2) & (distance < own[odd] / 2)
+    return odd
 
 
 def _places(genes: pd.Index) -> pd.DataFrame:
