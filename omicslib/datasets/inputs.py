@@ -242,6 +242,8 @@ class Inputs:
             clinical = self.read_file(own_clinical, io.read_clinical) if own_clinical else tcga.clinical(code, endpoint)
         sheets = [self.read_file(path, io.read_samples) for path in self.paths("samples")]
         known = preprocess.annotate(tumours.columns, sheets) if sheets else pd.DataFrame(index=tumours.columns)
+        if code != EXAMPLE_COHORT and "plate" not in known and len(plates := tcga.plates(code)):
+            known["plate"] = plates
         if code in tcga.COUNTED:
             known["depth"] = tcga.counts(code).sum()
         cohort, changes = preprocess.make_cohort(code, tumours, normals, known, clinical, self.batch)

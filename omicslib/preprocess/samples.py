@@ -10,11 +10,12 @@ import pandas as pd
 from omicslib.errors import InputError, a_few
 from omicslib.preprocess.changes import Change
 
-__all__ = ["annotate", "match_patients", "match_rows", "normals", "split_samples", "tumours"]
+__all__ = ["annotate", "match_patients", "match_rows", "normals", "plates", "split_samples", "tumours"]
 
 _BARCODE = re.compile(
     r"(TCGA[-._]\w\w[-._][A-Z0-9]{4}|TARGET[-._]\d\d[-._][A-Z0-9]{6})(?:[-._](\d\d).*)?", re.IGNORECASE
 )
+_ALIQUOT = r"(?i)^TCGA[-._]\w\w[-._][A-Z0-9]{4}[-._]\d\d[A-Z][-._]\d\d[A-Z][-._]([A-Z0-9]{4})[-._]\d\d"
 _SUFFIX = re.compile(r"(.+?)(?:[-._ ]|(?<=\d))(T|N|NAT|tumou?r|normal)", re.IGNORECASE)
 _NORMAL = re.compile(r"(?<![a-z])(normal(?![a-z]|.like)|adjacent|healthy)", re.IGNORECASE)
 
@@ -45,6 +46,16 @@ def tumours(frame: pd.DataFrame) -> pd.DataFrame:
 def normals(frame: pd.DataFrame) -> pd.DataFrame:
     """The columns whose TCGA barcode marks normal tissue, one for each patient and named by patient."""
     return _one_for_each_patient(frame, range(10, 20), untyped=False)
+
+
+def plates(names: Iterable[Any]) -> pd.Series:
+    """The plate on which each sample was measured, where its name is a full TCGA barcode; else missing.
+
+    >>> plates(["TCGA-AA-0001-01A-11R-A00Z-07", "TCGA-AA-0002-01"]).tolist()
+    ['A00Z', nan]
+    """
+    index = pd.Index(list(names))
+    return pd.Series(index.map(str), index, object, "plate").str.extract(_ALIQUOT, expand=False).str.upper()
 
 
 def match_patients(names: Iterable[Any], onto: Iterable[Any]) -> dict[Any, Any]:
@@ -131,6 +142,7 @@ def annotate(names: Iterable[Any], tables: Sequence[pd.DataFrame] = ()) -> pd.Da
     -------
     A row for each sample. `sample_type` is "tumour", "later tumour" (a recurrence or metastasis), "normal", "other" or
     missing. A barcode of TCGA or TARGET decides both columns; then the tables do; then names such as P1_T and P1_N.
+    Full TCGA barcodes also give the `plate`, unless a table does.
     """
     index = pd.Index(list(names))
     coded = [_parse(name) if _BARCODE.fullmatch(str(name)) else (None, None) for name in index]
@@ -152,6 +164,8 @@ def annotate(names: Iterable[Any], tables: Sequence[pd.DataFrame] = ()) -> pd.Da
         elif pd.isna(kind) and _NORMAL.search(str(name)):
             kind = "normal"
         known.iloc[row, :2] = [name if pd.isna(patient) else patient, kind]
+    if (plate := plates(index)).notna().any() and "plate" not in known.columns.map(str).str.lower():
+        known["plate"] = plate
     return known
 
 

@@ -1,15 +1,15 @@
 """Telling co-expression that reflects the measurement, or the genome, from a programme of the tumour."""
 
-import re
 from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from omicslib import genome, preprocess
+from omicslib import preprocess
 from omicslib.errors import InputError, a_few
 from omicslib.preprocess.annotation_kinds import kind_of
+from omicslib.stats import _gene_names
 
 __all__ = ["artefact_flags"]
 
@@ -17,14 +17,6 @@ LEADING = 20  # a set is judged by its first genes
 EXPLAINED = 0.4  # the share of a level's variance that a technical cause must explain
 SURE = 1e-4  # and the p-value that it must reach, as a cohort has hundreds of sets
 MIN_SAMPLES = 12
-
-_CONTROL = re.compile(
-    r"AFFX|ERCC[-_.]?\d{5}|ERCC[-_.]\d|SIRV\d|spike|(pos|neg)_[a-h]\b|(negative|positive)[-_. ]?control"
-    r"|(\([-+]\))?(E1A_r60|3xSL)|DarkCorner|GE_BrightCorner|ETG\d\d_|DCP_\d|bio[BCD]\b|(control|ctrl)[-_. ]?(probe|\d)"
-    r"|__(no_feature|ambiguous|too_low|not_aligned|alignment)|N_(unmapped|multimapping|noFeature|ambiguous)",
-    re.IGNORECASE,
-)
-_STAT1_CONTROL = re.compile(r"AFFX.HUMISGF3A", re.IGNORECASE)  # measures STAT1, so it joins the interferon programme
 
 
 def artefact_flags(
@@ -62,13 +54,15 @@ def artefact_flags(
     - "file order": a stretch of the file, or the neighbouring samples, explain 40%, and no biological annotation does
       nearly as well.
     - "one locus": most of the first genes lie within 10 Mb, or on one chromosome arm.
+    - "non-coding": a quarter or more of the first genes are pseudogenes or non-coding RNAs, and that is more than the
+      matrix's share at p < 0.01.
 
     Notes
     -----
     A flag is a reason to look, not a proof. One locus may be an amplicon that drives the tumour, and a few outlying
     samples may be a rare subtype. If the file is sorted by subtype, give the subtype in `samples`, or its programme is
-    flagged for following the order. Sex and locus need human symbols, Entrez ids or Ensembl ids. With fewer than 12
-    samples only the genes' names are examined.
+    flagged for following the order. Sex, locus and "non-coding" need human symbols, Entrez ids or Ensembl ids. With
+    fewer than 12 samples only the genes' names are examined.
 
     Examples
     --------
@@ -82,11 +76,12 @@ def artefact_flags(
     levels = _levels(expression, members, levels)
     annotations = _annotations(samples, expression.columns)
     depths = _measured_depths(expression) if members else {}
-    places = _places({gene for genes in members.values() for gene in genes[:LEADING]}, expression.index)
+    places = _gene_names.places_of({gene for genes in members.values() for gene in genes[:LEADING]}, expression.index)
+    coding = _gene_names.codes_for_protein(expression.index) if members else pd.Series()
     rows = {}
     for name, genes in members.items():
         leading, level = genes[:LEADING], levels.loc[name].to_numpy(dtype=float)
-        found = {"control probes": _control_probes(leading), "sex": _sex_genes(leading, places)}
+        found = {"control probes": _gene_names.control_probes(leading), "sex": _gene_names.sex_genes(leading, places)}
         if len(level) >= MIN_SAMPLES and np.ptp(level) > 0:
             values = _complete(expression.loc[leading])
             found["sex"] = found["sex"] or _follows(level, annotations["sex"])
@@ -95,7 +90,8 @@ def artefact_flags(
             found["batch"] = _follows(level, annotations["batch"])
             found["depth"] = _follows(level, annotations["depth"]) or _follows_depth(level, depths)
             found["file order"] = _follows_order(level, annotations["biology"])
-        found["one locus"] = _one_locus(leading, places)
+        found["one locus"] = _gene_names.one_locus(leading, places)
+        found["non-coding"] = _gene_names.non_coding(leading, coding)
         flags = [flag for flag, evidence in found.items() if evidence]
         rows[name] = (flags[0] if flags else "", " ".join(found[flag] for flag in flags))
     return pd.DataFrame(list(rows.values()), pd.Index(list(rows)), ["flag", "evidence"], dtype=str)
@@ -134,59 +130,6 @@ def _annotations(samples: pd.DataFrame | None, names: pd.Index) -> dict[str, lis
     for _, column in samples[~samples.index.duplicated()].reindex(names).items():
         kinds[kind_of(column)].append(column)
     return kinds
-
-
-# What the genes' names show
-
-
-def _control_probes(genes: list[str]) -> str:
-    first = [str(gene) for gene in genes[:10]]
-    controls = [gene for gene in first if _CONTROL.match(gene)]
-    counted = controls if 2 * len(controls) > len(first) else [c for c in controls if not _STAT1_CONTROL.match(c)]
-    if len(counted) < min(3, len(first) / 2):
-        return ""
-    return f"{len(controls)} of the first {len(first)} are control probes ({a_few(controls)})."
-
-
-def _places(genes: set[str], measured: pd.Index) -> pd.DataFrame:
-    """`symbol`, `chromosome`, `start` and `band` of the genes that are known."""
-    table = genome.human_genes().table
-    entrez = {} if genome.are_row_numbers(measured) else genome.human_genes().entrez(genes)
-    # Made-up names such as G1, G2 and G3 happen to be aliases of neighbours on chromosome 6.
-    sure = {
-        gene: number
-        for gene, number in entrez.items()
-        if table.at[number, "symbol"] == gene or not re.fullmatch(r"[A-Za-z]{1,2}[-_]?\d+", str(gene))
-    }
-    return table.loc[list(sure.values()), ["symbol", "chromosome", "start", "band"]].set_axis(list(sure))
-
-
-def _sex_genes(genes: list[str], places: pd.DataFrame) -> str:
-    first = places.reindex(genes[:10])
-    linked = first.index[(first["chromosome"] == "Y") | first["symbol"].isin(["XIST", "TSIX"])]
-    if len(linked) < min(3, len(first) / 2):
-        return ""
-    return f"{len(linked)} of the first {len(first)} genes are XIST or on the Y chromosome ({a_few(linked)})."
-
-
-def _one_locus(genes: list[str], places: pd.DataFrame) -> str:
-    # Several probes of one gene are one locus too, so nothing is made unique here.
-    for count, share in ((20, 0.6), (10, 0.6), (5, 0.8)):
-        first = genes[:count]
-        known = places.reindex(first).dropna(subset=["chromosome", "start"])
-        if len(known) < 3:
-            continue
-        chromosome, start = known["chromosome"].to_numpy(dtype=str), known["start"].to_numpy()
-        ahead = start[None, :] - start[:, None]
-        near = (chromosome[None, :] == chromosome[:, None]) & (ahead >= 0) & (ahead <= 10e6)
-        best = known[near[near.sum(axis=1).argmax()]]
-        if len(best) >= max(min(4, len(first)), (share if len(first) > 5 else 0.8) * len(first)):
-            where = best["band"].mode().get(0, f"chromosome {best['chromosome'].iloc[0]}")
-            return f"{len(best)} of the first {len(first)} genes lie within 10 Mb, at {where}."
-        arms = known["band"].dropna().astype(str).str.extract(r"^(\w+?[pq])", expand=False).value_counts()
-        if len(arms) and arms.iloc[0] >= max(7, 0.7 * len(first)):
-            return f"{arms.iloc[0]} of the first {len(first)} genes lie on the chromosome arm {arms.index[0]}."
-    return ""
 
 
 # What their values show

@@ -65,6 +65,20 @@ def test_logged_counts_are_corrected_for_depth_too(tmp_path):
     assert edges(read(tmp_path, {"expression": np.log2(counts + 1).round(4)})[0].expression, 0.8) == MODULE
 
 
+@pytest.mark.parametrize("separator", ["-", "."])
+def test_full_barcodes_give_the_plate_as_a_batch_unless_a_sheet_does(tmp_path, separator):
+    plates = ["A00Z", "1107"] * 25
+    names = [f"TCGA-AA-{i:04}-01A-11R-{plate}-07".replace("-", separator) for i, plate in enumerate(plates)]
+    table = (logs() + np.outer(np.resize([2, -2], 200), np.resize([2, 0], 50))).set_axis(names, axis=1)
+    found, log = read(tmp_path, {"expression": table})
+    assert found.samples["plate"].tolist() == plates
+    assert "set `batch` to plate" in " ".join(log.cautions)
+    assert edges(read(tmp_path, {"expression": table}, batch="plate")[0].expression, 0.8) == MODULE
+    sheet = pd.DataFrame({"Plate": ["one"] * 25 + ["two"] * 25}, names)
+    known = read(tmp_path, {"expression": table, "samples": sheet})[0].samples
+    assert known.filter(regex="(?i)plate").squeeze().tolist() == sheet["Plate"].tolist()
+
+
 def test_size_factors_are_those_of_pydeseq2():
     from pydeseq2.preprocessing import deseq2_norm
 

@@ -70,7 +70,8 @@ def test_in_a_table_sorted_by_name_genes_with_no_place_or_a_wrong_one_are_no_loc
     copies.loc["ACTB"] = copies.loc["unknown RNA"] = copies.iloc[arm[100]]  # as if both names meant genes of 8q
     result = diffusion.recurrence({"copy number": copies.sort_index()})
     assert calls(result) == ["ERBB2"]
-    assert "without the 2 whose place is not sure" in " ".join(result.attrs["notes"])
+    assert result.loc[["ACTB", "unknown RNA"], "observed"].tolist() == [0, 0]
+    assert "whose place is not sure" in " ".join(result.attrs["notes"])
 
 
 def test_names_that_are_unknown_or_misplaced_do_not_move_the_arms(genes, copies):

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from omicslib import datasets, stats
+from omicslib import datasets, genome, stats
 from omicslib.errors import InputError
 
 COUNT = 200
@@ -163,6 +163,26 @@ def test_genes_that_only_a_few_samples_join_are_flagged(rng, few):
     assert flag(cohort(5.0 * (rng.permutation(COUNT) < few))) == "outlying samples"
 
 
+PSEUDOGENES = ["KRT8P11", "ANXA2P3", "HSP90B3P", "RPL19P12", "MALAT1", "LOC100272228", "AC004893.2"]
+
+
+@pytest.mark.parametrize(
+    ("leading", "others", "expected"),
+    [
+        (PSEUDOGENES, "protein-coding", "non-coding"),
+        (PSEUDOGENES, "ncRNA", ""),  # a matrix of such genes makes such programmes
+        (PSEUDOGENES[:2], "protein-coding", ""),
+        (["IGKC", "IGHG1", "IGLC2", "IGKV1-5", "IGKV1OR2-108", "IGLV3-21", "TRAC"], "protein-coding", ""),
+    ],
+)
+def test_a_set_is_flagged_if_it_has_more_non_coding_genes_than_the_matrix(rng, leading, others, expected):
+    table = genome.human_genes().table
+    rest = table.loc[(table["type"] == others) & ~table["symbol"].isin(leading), "symbol"].drop_duplicates()
+    expression = cohort(rng.normal(size=COUNT))
+    names = [*leading, *rest.sample(len(expression) - len(leading), random_state=0)]
+    assert flag(expression.set_axis(names), names[:20]) == expected
+
+
 def test_a_programme_survives_one_extreme_sample(rng):
     assert flag(cohort(np.r_[8, rng.normal(size=COUNT - 1)])) == ""
 
@@ -207,3 +227,5 @@ def test_the_breast_extracts_programmes_are_not_flagged():
 def test_real_programmes_are_not_flagged_and_the_y_chromosome_is(paper_data, name):
     real = datasets.Inputs("paper").cohorts(name)[name]
     assert flags_around(real, ["CENPA", "COL5A2", "CD53", "RPS4Y1"]) == ["", "", "", "sex"]
+    if name == "LUAD":  # it has full barcodes, and many plates
+        assert flags_around(real, ["CCNL2", "POTEE"]) == ["batch", "non-coding"]

@@ -44,6 +44,12 @@ def normals(cohort: str) -> pd.DataFrame:
     return samples.normals(_samples(_checked(cohort, WITH_NORMALS, "normal tissue")))
 
 
+def plates(cohort: str) -> pd.Series:
+    """The plate on which each patient's tumour was sequenced. Empty if the source has no full barcodes."""
+    barcodes = cached(_parse)(code := _checked(cohort), _files(code)).columns
+    return samples.tumours(samples.plates(barcodes).to_frame().T).iloc[0].dropna()
+
+
 def counts(cohort: str, normal: bool = False) -> pd.DataFrame:
     """The raw counts of BRCA-GDC or KICH, symbols x patients: the tumours, or with `normal` the normal tissue."""
     table = cached(_parse)(code := _checked(cohort, COUNTED, "counts"), _files(code))
@@ -151,7 +157,8 @@ def _glioblastoma(sample_map: Path, files: list[Path]) -> pd.DataFrame:
     barcodes = pd.read_csv(sample_map, sep="\t", index_col=0).iloc[:, 0]
     # Two patients' tumours were sequenced twice; the file that is last by name stands.
     chosen = sorted({barcodes[file.name][:15]: file for file in files}.items())
-    linear = pd.DataFrame({name: pd.read_csv(file, sep="\t", index_col=0).iloc[:, 0] for name, file in chosen})
+    named = {barcodes[file.name]: file for _, file in chosen}
+    linear = pd.DataFrame({name: pd.read_csv(file, sep="\t", index_col=0).iloc[:, 0] for name, file in named.items()})
     return linear.set_axis(linear.index.str.split("|").str[0])
 
 
