@@ -13,11 +13,12 @@ help:
 run: .venv/.base  ## Run every notebook on the example data, and write the report to runs/
 	@$(PY) -m omicslib run
 
+# Three workers keep two cores busy, since tests wait for kernels, browsers and each other's cache entries.
 test: .venv/.test  ## Run ruff, mypy and pytest
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
 	$(PY) -m mypy
-	$(ONE_THREAD) PYTHONDONTWRITEBYTECODE= $(PY) -m pytest --numprocesses 2 --dist worksteal
+	$(ONE_THREAD) PYTHONDONTWRITEBYTECODE= $(PY) -m pytest --numprocesses 3 --dist worksteal
 
 reproduce: .venv/.base  ## Run every notebook on the papers' data, and refresh notebooks/, figures/ and data/results/
 	@$(PY) -m omicslib reproduce
