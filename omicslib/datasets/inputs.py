@@ -242,7 +242,8 @@ class Inputs:
             clinical = self.read_file(own_clinical, io.read_clinical) if own_clinical else tcga.clinical(code, endpoint)
         sheets = [self.read_file(path, io.read_samples) for path in self.paths("samples")]
         known = preprocess.annotate(tumours.columns, sheets) if sheets else pd.DataFrame(index=tumours.columns)
-        if code != EXAMPLE_COHORT and "plate" not in known and len(plates := tcga.plates(code)):
+        given = [str(column).lower() for column in known]
+        if code != EXAMPLE_COHORT and "plate" not in given and len(plates := tcga.plates(code)):
             known["plate"] = plates
         if code in tcga.COUNTED:
             known["depth"] = tcga.counts(code).sum()
