@@ -15,6 +15,7 @@ from omicslib.datasets.sources import annotations, example, tcga
 from omicslib.errors import InputError, nearest
 from omicslib.papers import PAPERS
 from omicslib.preprocess import Cohort
+from omicslib.preprocess.samples import with_plates
 from omicslib.settings import SETTINGS, is_setting
 
 __all__ = ["Cohort", "Inputs"]
@@ -242,9 +243,8 @@ class Inputs:
             clinical = self.read_file(own_clinical, io.read_clinical) if own_clinical else tcga.clinical(code, endpoint)
         sheets = [self.read_file(path, io.read_samples) for path in self.paths("samples")]
         known = preprocess.annotate(tumours.columns, sheets) if sheets else pd.DataFrame(index=tumours.columns)
-        given = [str(column).lower() for column in known]
-        if code != EXAMPLE_COHORT and "plate" not in given and len(plates := tcga.plates(code)):
-            known["plate"] = plates
+        if code != EXAMPLE_COHORT:
+            known = with_plates(known, tcga.plates(code))
         if code in tcga.COUNTED:
             known["depth"] = tcga.counts(code).sum()
         cohort, changes = preprocess.make_cohort(code, tumours, normals, known, clinical, self.batch)

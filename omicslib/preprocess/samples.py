@@ -58,6 +58,12 @@ def plates(names: Iterable[Any]) -> pd.Series:
     return pd.Series(index.map(str), index, object, "plate").str.extract(_ALIQUOT, expand=False).str.upper()
 
 
+def with_plates(known: pd.DataFrame, found: pd.Series) -> pd.DataFrame:
+    """The annotations with the plates that barcodes gave, if any did, unless they have a column of plates already."""
+    given = any(str(column).lower() == "plate" for column in known)
+    return known if given or found.isna().all() else known.assign(plate=found)
+
+
 def match_patients(names: Iterable[Any], onto: Iterable[Any]) -> dict[Any, Any]:
     """Each name's counterpart in `onto`, where it has one.
 
@@ -164,9 +170,7 @@ def annotate(names: Iterable[Any], tables: Sequence[pd.DataFrame] = ()) -> pd.Da
         elif pd.isna(kind) and _NORMAL.search(str(name)):
             kind = "normal"
         known.iloc[row, :2] = [name if pd.isna(patient) else patient, kind]
-    if (plate := plates(index)).notna().any() and "plate" not in known.columns.map(str).str.lower():
-        known["plate"] = plate
-    return known
+    return with_plates(known, plates(index))
 
 
 def split_samples(
