@@ -60,8 +60,8 @@ def pan_cancer(
 
 
 def _leaders(report: Report, genes: pd.Index) -> None:
-    in_census = genes.to_series().isin(datasets.cancer_gene_census())
-    report.claims(literature=stats.hit_rates({"Table 2": genes[:20]}, in_census)["p"].iloc[0])
+    cited = genes.to_series().isin(datasets.literature_genes())
+    report.claims(literature=stats.hit_rates({"Table 2": genes[:20]}, cited)["p"].iloc[0])
     atlas = datasets.atlas_survival()
     p, splits = atlas.loc[_CANDIDATE], (atlas[atlas.index.isin(genes)] <= 0.05).sum(axis=1)
     report.claims(of=_CANDIDATE, cancers=(p <= 0.05).sum(), unusual=(splits >= (p <= 0.05).sum()).mean())

@@ -101,12 +101,12 @@ def _pathways(report: Report, pathways: pd.DataFrame | None) -> None:
 def _shortlists(report: Report, published: dict[str, pd.Series], shortlists: dict[str, pd.Index]) -> None:
     unique, annotated = set().union(*shortlists.values()), set().union(*datasets.gene_sets("go").values())
     ranks = pd.DataFrame(published).rank(ascending=False, method="min")
-    in_census = ranks.index.to_series().isin(datasets.cancer_gene_census())
+    cited = ranks.index.to_series().isin(datasets.literature_genes())
     report.claims(
         unique=len(unique),
         unannotated=100 * len(unique - annotated) / len(unique),
         in_all_four=sum(genes.isin(_IN_ALL_FOUR).sum() for genes in shortlists.values()),
-        literature=stats.hit_rates({"all": unique}, in_census)["p"].iloc[0],
+        literature=stats.hit_rates({"all": unique}, cited)["p"].iloc[0],
     )
     for name in shortlists.keys() & _NAMED.keys():
         report.claims(of=name, named=_NAMED[name] in shortlists[name])

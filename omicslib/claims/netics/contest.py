@@ -62,8 +62,8 @@ def benchmark(
         leads = [(enriched[name]["NetICS"] > enriched[name][_COUNTING].max(axis=1)).sum() for name in _FIVE]
         report.claims(pathways=sum(count >= 5 for count in leads))
         if part_auc is not None:
-            census = part_auc.loc["Cancer Gene Census"].loc[list(_FIVE)]
-            report.claims(beats_gene_test=(census["Rank sum, both ways"] > census["Gene-level test"]).sum())
+            cited = part_auc.loc["CancerMine"].loc[list(_FIVE)]
+            report.claims(beats_gene_test=(cited["Rank sum, both ways"] > cited["Gene-level test"]).sum())
 
 
 def _known_genes(report: Report, auc: pd.DataFrame) -> None:

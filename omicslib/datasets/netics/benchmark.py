@@ -8,7 +8,7 @@ from omicslib.datasets.inputs import Inputs
 from omicslib.datasets.netics import mediators, paper_cohorts
 from omicslib.datasets.netics.multi_omics import Omics, asks_for_public_cohorts, used_tumours
 from omicslib.datasets.sources import screens
-from omicslib.datasets.sources.mutation_rates import cancer_gene_census
+from omicslib.datasets.sources.cancermine import literature_genes
 from omicslib.errors import InputError
 
 __all__ = ["benchmark_cohorts", "yardsticks"]
@@ -57,7 +57,7 @@ def yardsticks(inputs: Inputs, omics: Omics) -> dict[str, set[str]]:
     Parameters
     ----------
     inputs
-        With the papers' data, the Cancer Gene Census and the `selective_dependencies` are among the lists. Neither is
+        With the papers' data, CancerMine's genes and the `selective_dependencies` are among the lists. Neither is
         computed from TCGA's mutations.
     omics
         A cohort. Its own `known` genes come last.
@@ -68,8 +68,8 @@ def yardsticks(inputs: Inputs, omics: Omics) -> dict[str, set[str]]:
     """
     lists = {}
     if inputs.data == "paper":
-        census, selective = cancer_gene_census(), screens.selective_dependencies()
-        for name, genes in (("Cancer Gene Census", census), ("Selective dependencies", selective)):
+        cited, selective = literature_genes(), screens.selective_dependencies()
+        for name, genes in (("CancerMine", cited), ("Selective dependencies", selective)):
             try:
                 lists[name] = set(inputs.translate(sorted(genes), omics.network.genes, name).values())
             except InputError:  # a network of another species is no fault

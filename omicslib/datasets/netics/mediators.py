@@ -17,7 +17,6 @@ from omicslib.datasets.netics.aberrations import (
 )
 from omicslib.datasets.sources import annotations, tcga_layers
 from omicslib.datasets.sources.downloads import fetch
-from omicslib.datasets.sources.mutation_rates import cancer_gene_census
 from omicslib.datasets.sources.renamed import todays_symbols
 from omicslib.datasets.sources.signalling import signalling_network
 from omicslib.diffusion import usable_samples
@@ -273,12 +272,12 @@ def _fold_change(inputs: Inputs, network: Network) -> dict[str, pd.Series]:
 
 
 def drivers_to_mark(inputs: Inputs, genes: pd.Index) -> list[str] | None:
-    """The user's known genes; else, where downloads are in use, those of IntOGen 2020 and the Cancer Gene Census."""
+    """The user's known genes; else, where downloads are in use, those of IntOGen 2020."""
     if path := with_example(inputs, known_genes="known_genes.txt").path("known_genes"):
         listed = inputs.files.read(path, io.read_gene_list, quiet=True)
     elif inputs.data == "paper" or not inputs.path("network"):
-        listed = sorted(cancer_gene_census().union(todays_symbols(annotations.drivers(release=2020)).values()))
-        inputs.note("Known drivers", f"{len(listed):,} genes of IntOGen 2020 and the Cancer Gene Census, of any cancer")
+        listed = sorted(set(todays_symbols(annotations.drivers(release=2020)).values()))
+        inputs.note("Known drivers", f"{len(listed):,} genes of IntOGen 2020, of any cancer")
     else:
         return None
     return sorted(annotations.gene_ids(inputs.data).translate(listed, genes).values())

@@ -3,6 +3,7 @@
 from omicslib.datasets.sources.annotations import *
 from omicslib.datasets.sources.atlas import *
 from omicslib.datasets.sources.breast_arrays import *
+from omicslib.datasets.sources.cancermine import *
 from omicslib.datasets.sources.downloads import *
 from omicslib.datasets.sources.gistic import *
 from omicslib.datasets.sources.metabric import *

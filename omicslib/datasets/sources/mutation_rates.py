@@ -1,11 +1,11 @@
-"""What predicts a gene's rate of passenger mutations, and the Cancer Gene Census, which lists those that are not."""
+"""What predicts a gene's rate of passenger mutations."""
 
 import pandas as pd
 
 from omicslib.datasets.sources.downloads import fetch, read_r
 from omicslib.datasets.sources.renamed import todays_symbols
 
-__all__ = ["cancer_gene_census", "mutation_covariates"]
+__all__ = ["mutation_covariates"]
 
 
 def mutation_covariates() -> pd.DataFrame:
@@ -24,12 +24,6 @@ def mutation_covariates() -> pd.DataFrame:
     lengths = pd.read_csv(fetch("mutation-rates/prot_len.txt.gz"), sep="\t", index_col=0)["aa.length"]
     lengths = lengths.groupby(todays_symbols(lengths.index)).max().rename("length")
     return pd.concat([lengths, chromatin.groupby(todays_symbols(chromatin.index)).mean()], axis=1).rename_axis("gene")
-
-
-def cancer_gene_census() -> set[str]:
-    """The genes of COSMIC's Cancer Gene Census, version 81, under today's symbols. Its licence restricts reuse."""
-    genes = read_r("signatures/cancergenes_cgc81.rda")["known_cancergenes"]
-    return set(todays_symbols(map(_without_isoform, genes)).values())
 
 
 def _without_isoform(name: str) -> str:
