@@ -56,5 +56,7 @@ dependencies:
   - types-pyyaml
   - pip
   - pip:
+      - gseapy
+      - nbgrader
       - pydeseq2>=0.5.2
       - --editable .
