@@ -1,21 +1,36 @@
 """Panels, colours and the figures that several papers share."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
+from omicslib.network import Network
 from omicslib.stats.survival import logrank, with_outcome
 
-__all__ = ["COLOURS", "GREY", "axes", "correlation_blocks", "enrichment", "kaplan_meier", "name_points", "panels"]
+__all__ = [
+    "COLOURS",
+    "GREY",
+    "axes",
+    "correlation_blocks",
+    "draw_network",
+    "enrichment",
+    "heat_map",
+    "kaplan_meier",
+    "name_points",
+    "panels",
+]
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#F0E442"]
 GREY = "#999999"
+MOST_NAMES = 60
 
 
 def panels(
@@ -35,22 +50,9 @@ def axes(ax: Axes | None, size: tuple[float, float] = (5.4, 3.6)) -> Axes:
 def kaplan_meier(
     groups: pd.Series, clinical: pd.DataFrame, labels: Sequence[str] = ("low", "high"), ax: Axes | None = None
 ) -> Axes:
-    """Survival of the False and True groups, with 95% bands, the numbers at risk, and the log-rank test.
+    """Survival of the False and True `groups`, with 95% bands, the numbers at risk, and the log-rank test.
 
-    Parameters
-    ----------
-    groups
-        True or False by patient.
-    clinical
-        By patient, with `time` in days and a bool `event`. Its `attrs["endpoint"]` labels the axis.
-    labels
-        The names of the False and the True group.
-    ax
-        Where to draw; a new figure by default.
-
-    Returns
-    -------
-    The Axes.
+    `clinical` has `time` in days and a bool `event` by patient, and its `attrs["endpoint"]` labels the axis.
     """
     from lifelines import KaplanMeierFitter
 
@@ -84,21 +86,7 @@ def kaplan_meier(
 
 
 def enrichment(table: pd.DataFrame, ax: Axes | None = None, top: int = 8) -> Axes:
-    """Bars for the first rows of `stats.enrichment`'s table, in colour where q is at most 0.05.
-
-    Parameters
-    ----------
-    table
-        As `stats.enrichment` gives it.
-    ax
-        Where to draw; a new figure by default.
-    top
-        The number of sets to show.
-
-    Returns
-    -------
-    The Axes.
-    """
+    """Bars for the `top` rows of `stats.enrichment`'s table, in colour where q is at most 0.05."""
     ax, best = axes(ax, (6.4, 0.34 * top + 0.9)), table.head(top)[::-1]
     colours = [COLOURS[0] if q <= 0.05 else GREY for q in best["q"]]
     ax.barh(range(len(best)), -np.log10(best["q"].clip(lower=1e-300)), color=colours)
@@ -109,27 +97,99 @@ def enrichment(table: pd.DataFrame, ax: Axes | None = None, top: int = 8) -> Axe
     return ax
 
 
+def heat_map(
+    table: pd.DataFrame,
+    ax: Axes | None = None,
+    label: str = "",
+    limits: tuple[float, float | None] = (0, 1),
+    text: str | pd.DataFrame | None = None,
+    **options: Any,
+) -> Axes:
+    """A table as coloured cells: shades of blue, or blue to red if `limits` start below zero. A gap stays blank.
+
+    `label` names the colour bar, and without one there is no bar. `text` is written in the cells: a format such as
+    ".2f", or a table of strings. Rows and columns are named if there are at most 60. `options` go to seaborn's heatmap.
+    """
+    import seaborn as sns
+
+    ax, (rows, columns) = axes(ax, (4.8, 4.0)), table.shape
+    look = {
+        "cmap": "RdBu_r" if limits[0] < 0 else "Blues",
+        "square": table.index.equals(table.columns),
+        "cbar": bool(label),
+        "cbar_kws": {"label": label, "shrink": 0.8},
+        "annot": True if isinstance(text, str) else text,
+        "fmt": text if isinstance(text, str) else "",
+        "annot_kws": {"size": 8},
+        "xticklabels": columns <= MOST_NAMES,
+        "yticklabels": rows <= MOST_NAMES,
+        "linewidths": 0.5 * (max(rows, columns) <= MOST_NAMES),
+        "rasterized": max(rows, columns) > MOST_NAMES,
+    }
+    sns.heatmap(table, vmin=limits[0], vmax=limits[1], ax=ax, **look | options)
+    named = max(len(ax.get_xticks()), len(ax.get_yticks()), 1)
+    ax.tick_params(length=0, rotation=0, labelsize=float(np.clip(230 / named, 4.5, 8.5)))
+    if sum(max(map(len, str(name).split("\n"))) + 1 for name in table.columns) > 45:  # too wide to lie side by side
+        ax.tick_params(axis="x", rotation=90)
+    for name in (*ax.get_xticklabels(), *ax.get_yticklabels()):
+        name.set_parse_math(False)
+    ax.set(xlabel="", ylabel="")
+    return ax
+
+
 def correlation_blocks(correlations: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """A square matrix of correlations as a picture, ordered by average linkage so that groups show as blocks."""
-    import seaborn as sns
     from scipy.cluster import hierarchy
 
-    ax, r = axes(ax, (4.4, 3.7)), correlations.to_numpy()
-    distances = (1 - r[np.triu_indices(len(r), 1)]).clip(0)
-    order = hierarchy.leaves_list(hierarchy.linkage(distances, "average")) if len(r) > 1 else [0]
-    bar, plain = {"label": "Pearson correlation", "shrink": 0.8}, {"xticklabels": False, "yticklabels": False}
-    sns.heatmap(
-        r[np.ix_(order, order)],
-        cmap="RdBu_r",
-        vmin=-1,
-        vmax=1,
-        square=True,
-        rasterized=True,
-        cbar_kws=bar,
-        ax=ax,
-        **plain,
-    )
+    distances = (1 - correlations.to_numpy()[np.triu_indices(len(correlations), 1)]).clip(0)
+    order = hierarchy.leaves_list(hierarchy.linkage(distances, "average")) if len(distances) else [0]
+    ax = axes(ax, (4.4, 3.7))
+    heat_map(correlations.iloc[order, order], ax, "Pearson correlation", (-1, 1), xticklabels=False, yticklabels=False)
     ax.set(xlabel="Genes", ylabel="Genes")
+    return ax
+
+
+def draw_network(
+    network: Network,
+    ax: Axes | None = None,
+    places: Mapping[Any, Sequence[float]] | None = None,
+    fills: Mapping[Any, str] | pd.Series | None = None,
+    lines: Mapping[tuple[Any, Any], str] | None = None,
+    size: float = 9,
+) -> Axes:
+    """A small network with its genes named, and with arrows if it is directed.
+
+    `places` gives each gene's x and y; by default edges act as springs. `fills` gives genes a colour, or a number
+    that is shown from white to orange. `lines` gives edges a colour in place of grey. `size` is the names', in points.
+    """
+    import networkx as nx
+
+    ax, graph = axes(ax, (4.2, 3.0)), network.to_networkx()
+    places, colours = places or nx.spring_layout(graph, seed=0), pd.Series(fills)
+    if len(colours) and pd.api.types.is_numeric_dtype(colours):
+        colours = (0.7 * colours / (colours.max() or 1)).map(lambda share: to_hex(plt.get_cmap("Oranges")(share)))
+    boxes = {}
+    for gene in graph:
+        box = {"boxstyle": "round,pad=0.25,rounding_size=0.6", "fc": colours.get(gene, "white"), "lw": 0.6}
+        x, y = places[gene]
+        boxes[gene] = ax.text(x, y, str(gene), size=size, ha="center", va="center", bbox=box, parse_math=False)
+    for a, b in graph.edges:
+        colour = (lines or {}).get((a, b)) or (not network.directed and (lines or {}).get((b, a))) or GREY
+        if network.directed:  # an arrow stops at the edge of each name, and bends so that a return arrow shows too
+            ends = {"patchA": boxes[a].get_bbox_patch(), "patchB": boxes[b].get_bbox_patch()}
+            bend = f"arc3,rad={0.2 * graph.has_edge(b, a)}"
+            ax.annotate(
+                "",
+                places[b],
+                places[a],
+                arrowprops={"arrowstyle": "-|>", "color": colour, "connectionstyle": bend, **ends},
+            )
+        else:
+            width = 1.2 if network.n_edges < 60 else 0.5
+            ax.plot(*zip(places[a], places[b], strict=True), color=colour, linewidth=width, zorder=1 + (colour != GREY))
+    ax.update_datalim([places[gene] for gene in graph])
+    ax.margins(0.1)
+    ax.set_axis_off()
     return ax
 
 
