@@ -9,6 +9,10 @@ from numbers import Integral
 class InputError(ValueError):
     """Input that cannot be used. The message is one line that names the file, the place and the cause."""
 
+    def _render_traceback_(self) -> list[str]:
+        """What Jupyter shows in place of a traceback: the fault is in the input, so the library's frames are noise."""
+        return [f"InputError: {self}"]
+
 
 class InputWarning(UserWarning):
     """Input that was used after a change that the user should know of, such as averaging a repeated gene."""
