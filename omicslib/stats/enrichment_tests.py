@@ -1,4 +1,4 @@
-"""Over-representation of gene sets, and the false discovery rate."""
+"""Gene sets in a list or along a ranking, and the false discovery rate."""
 
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
@@ -8,7 +8,9 @@ import pandas as pd
 
 from omicslib.errors import InputError, a_few
 
-__all__ = ["enrichment", "fdr", "overlap_p"]
+__all__ = ["enrichment", "fdr", "gsea", "overlap_p"]
+
+_GSEA_BATCH = 200  # gseapy keeps a curve over all genes for each set, about 1 MB, so it gets few sets at a time
 
 
 def fdr(p: Any) -> Any:
@@ -115,3 +117,76 @@ def enrichment(
     fold = overlap * len(universe) / np.maximum(size * len(query), 1)
     columns = {"size": size, "overlap": overlap, "fold": fold, "p": p, "q": fdr(p)}
     return pd.DataFrame(columns, index=pd.Index(list(gene_sets), name="set")).sort_values(["p", "set"])
+
+
+def gsea(
+    scores: pd.Series,
+    gene_sets: Mapping[str, Collection[str]],
+    min_size: int = 15,
+    max_size: int = 500,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """Preranked gene set enrichment analysis (GSEA): which sets gather at either end of a ranking, with no cut.
+
+    This is gseapy's `prerank`, with fgsea's multilevel p-values, on one thread. It compares each set with random
+    genes, so a set of correlated genes reaches a small p more easily than others do.
+
+    Parameters
+    ----------
+    scores
+        By gene, highest first in the ranking. A gene weighs as much as its score's distance from zero, so give a
+        signed statistic or normal scores, not a raw p. Missing scores are left out, and ties are ordered at random.
+    gene_sets
+        The genes of each set, by name.
+    min_size, max_size
+        A set is tested if it has this many of the ranked genes.
+    seed
+        Of the random sets, and of the order of ties.
+
+    Returns
+    -------
+    By set, most significant first: `size`; the enrichment score `es` and its normalised form `nes`, positive at the top
+    of the ranking; `p`, at least 1e-10; `q`, over all sets tested; and the genes of the `leading_edge`. It has no rows
+    if no set has the size.
+
+    References
+    ----------
+    Subramanian et al. 2005; Fang et al. 2023.
+    """
+    ranked = gsea_ranking(scores, seed)
+    known = set(ranked.index)
+    sets = {name: sorted(known.intersection(members)) for name, members in sorted(gene_sets.items())}
+    names = [name for name, members in sets.items() if min_size <= len(members) <= min(max_size, len(known) - 1)]
+    rows = {}
+    for start in range(0, len(names), _GSEA_BATCH):
+        batch = {name: sets[name] for name in names[start : start + _GSEA_BATCH]}
+        for name, found in prerank(ranked, batch, seed).items():
+            rows[name] = len(sets[name]), found["es"], found["nes"], found["pval"], ", ".join(found["leading_edge"])
+    table = pd.DataFrame.from_dict(rows, orient="index", columns=["size", "es", "nes", "p", "leading_edge"])
+    table.insert(4, "q", fdr(table["p"].astype(float)))
+    return table.rename_axis("set").sort_values("nes", key=abs, ascending=False).sort_values("p", kind="stable")
+
+
+def gsea_ranking(scores: pd.Series, seed: int = 0) -> pd.Series:
+    """The scores in falling order, with ties parted at random: by name, gene families would gather."""
+    scores = scores.dropna().astype(float)
+    if scores.index.has_duplicates:
+        raise InputError(f"the ranking names these genes twice: {a_few(scores.index[scores.index.duplicated()])}")
+    if np.isinf(scores).any() or scores.nunique() < 2:
+        raise InputError(f"GSEA needs finite scores that differ, but they are {a_few(scores.unique())}")
+    ranked = scores.sort_index().sample(frac=1, random_state=seed).sort_values(ascending=False, kind="stable")
+    return ranked + np.linspace(1e-9, 0, len(ranked)) * ranked.abs().max()
+
+
+def prerank(ranked: pd.Series, sets: Mapping[str, Collection[str]], seed: int = 0) -> dict[str, dict[str, Any]]:
+    """gseapy's results by set, for a `gsea_ranking`. It sees numbers for names, since it would alter some names."""
+    import gseapy
+
+    codes = pd.Series([f"G{place}" for place in range(len(ranked))], ranked.index)
+    code_of, gene_of = codes.to_dict(), dict(zip(codes, codes.index, strict=True))
+    coded = {str(i): [code_of[gene] for gene in members if gene in code_of] for i, members in enumerate(sets.values())}
+    fixed = {"min_size": 1, "max_size": len(ranked), "method": "multilevel", "eps": 1e-10, "threads": 1}
+    results = gseapy.prerank(ranked.set_axis(codes), coded, ascending=None, seed=seed, no_plot=True, **fixed).results
+    for found in results.values():
+        found["leading_edge"] = [str(gene_of[code]) for code in found["lead_genes"].split(";") if code]
+    return {name: results[str(i)] for i, name in enumerate(sets)}

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import fisher_exact
 
@@ -34,3 +35,21 @@ def test_ids_of_another_kind_are_refused_with_examples(genes, members):
 
 def test_a_missing_p_is_not_counted_as_a_test():
     assert stats.fdr([0.01, np.nan, 0.5]) == pytest.approx([0.02, np.nan, 0.5], nan_ok=True)
+
+
+def test_gsea_finds_a_planted_set_with_the_running_sum_of_its_definition(tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    rng = np.random.default_rng(0)
+    scores = pd.Series(rng.normal(size=600).round(1), [f"Gene;{i}" for i in range(600)])
+    sets = {f"set {i}": set(rng.choice(scores.index, 20, replace=False)) for i in range(210)} | {"tiny": {"Gene;1"}}
+    scores[sorted(sets["set 7"])] = -np.linspace(1.51, 3.01, 20)
+    table = stats.gsea(scores, sets)
+    ranked = scores.sort_values(ascending=False)
+    inside = ranked.index.isin(sets["set 7"])
+    running = np.cumsum(np.where(inside, ranked.abs() / ranked[inside].abs().sum(), -1 / (~inside).sum()))
+    assert table.index[0] == "set 7" and len(table) == 210 and (table["q"] <= 0.05).sum() == 1
+    assert table["es"].iloc[0] == pytest.approx(running.min(), abs=1e-5)
+    assert set(table["leading_edge"].iloc[0].split(", ")) == sets["set 7"]
+    pd.testing.assert_frame_equal(table, stats.gsea(scores[::-1], sets))
+    assert stats.gsea(scores, {"tiny": {"Gene;1"}}).empty
+    assert capfd.readouterr() == ("", "") and not list(tmp_path.iterdir())
