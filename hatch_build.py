@@ -9,6 +9,7 @@ BUNDLED = (
     "notebooks/[0-9][0-9]_*.ipynb",
     "grids/*.yaml",
     "docs/**/*.md",
+    "data/README.md",
     "data/manifest.tsv",
     "data/claims/*.toml",
     "data/example/**/*",

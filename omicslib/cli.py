@@ -196,7 +196,7 @@ def fetch(sets: tuple[str, ...]) -> None:
     """
     from omicslib import datasets
 
-    datasets.fetch_sets(sets or datasets.SETS)
+    datasets.fetch_sets(sets)
     click.echo(f"{', '.join(sets) or 'All sets'}: complete in {data_folder()}")
 
 

@@ -2,34 +2,56 @@
 
 import csv
 import gc
-import hashlib
-import uuid
+import os
+import time
 import warnings
 from collections.abc import Iterable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
+
+from filelock import FileLock
 
 from omicslib.cache import cached
 from omicslib.errors import InputError
 from omicslib.folders import bundled, data_folder
 from omicslib.parallel import progress
+from omicslib.results import checksum
 
 __all__ = ["SETS", "fetch", "fetch_sets", "read_r"]
 
 HOST = "https://raw.githubusercontent.com"
-BACKOFF = 1.0  # the waits between tries are 0, 2, 4, ... 32 times this, in seconds, unless the server names one
+BACKOFF = 1.0  # the waits between tries are 1, 2, 4, ... 32 times this, in seconds, unless the server names one
+_LONGEST_WAIT = 60  # seconds; for a longer one the user is told when to come back
+_RATE_LIMIT_LASTS = 1800  # seconds, at GitHub, whose answer does not always say so
 
 with bundled("data/manifest.tsv").open(newline="", encoding="utf-8") as _manifest:
     FILES = {row["path"]: row for row in csv.DictReader(_manifest, delimiter="\t")}
 SETS = tuple(dict.fromkeys(path.split("/")[0] for path in FILES))
+_ON_REQUEST = ("tcga-mc3", "mutsig", "hard-cohorts")  # for tests and benchmarks; no notebook uses them
+# The parameter whose file takes the place of a set. For the other sets it is the choice of data as a whole.
+_STANDS_IN = {
+    "signalling": "network",
+    "mirtarbase": "mirna_targets",
+    "icell": "layers",
+    **dict.fromkeys(["go-2016", "kegg-2016", "msigdb-7.0", "reactome-2016"], "gene_sets"),
+    **dict.fromkeys(["cancermine", "intogen-2014", "intogen-2020"], "known_genes"),
+}
+
+
+class _Failed(Exception):
+    """Why a download failed. `elsewhere` if another address might have the file."""
+
+    def __init__(self, cause: str, advice: str = "Try again", elsewhere: bool = False) -> None:
+        self.cause, self.advice, self.elsewhere = cause, advice, elsewhere
 
 
 def fetch(path: str) -> Path:
     """The local copy of a file in the manifest. One that is absent or has the wrong checksum is downloaded first.
 
-    A download goes to a temporary file, and takes the real name only once its checksum is right. After
-    HTTP 429 or a server's error it is tried six more times, with growing waits or those that `Retry-After` asks for.
+    A download takes the real name only once its checksum is right. One that is cut goes on from where it stopped, in
+    this call or a later one. A busy server is asked six more times, unless it names a wait of over a minute.
+    `OMICSLIB_MIRROR` takes the place of GitHub: the address of a proxy of it, or of a copy of the data folder.
 
     Parameters
     ----------
@@ -43,61 +65,109 @@ def fetch(path: str) -> Path:
     if path not in FILES:
         raise InputError(f"{path}: the manifest has no such file")
     entry, local = FILES[path], data_folder() / path
-    if local.is_file():
-        with local.open("rb") as file:
-            if hashlib.file_digest(file, "sha256").hexdigest() == entry["sha256"]:
-                return local
-
-    import requests
-
-    address = "/".join([HOST, entry["repository"], entry["commit"], entry["source_path"]])
-    partial = local.with_name(f".{local.name}.{uuid.uuid4().hex}.partial")
-    try:
-        local.parent.mkdir(parents=True, exist_ok=True)
-        if _download(address, partial, local.name, int(entry["bytes"])) == entry["sha256"]:
-            return partial.replace(local)
-        cause = "its checksum is wrong"
-    except requests.HTTPError as error:
-        assert error.response is not None
-        wait = error.response.headers.get("Retry-After")
-        cause = f"HTTP {error.response.status_code} {error.response.reason}" + (
-            f", Retry-After: {wait}" if wait else ""
-        )
-    except OSError as error:  # the errors of requests are among these
-        cause = error.strerror or type(error).__name__
-    finally:
-        with suppress(OSError):
-            partial.unlink()
+    if _is_whole(local, entry):
+        return local
+    mirror = os.environ.get("OMICSLIB_MIRROR", "").rstrip("/")
+    pinned = "/".join([mirror or HOST, entry["repository"], entry["commit"], entry["source_path"]])
+    for address in [pinned, f"{mirror}/{path}"] if mirror else [pinned]:
+        try:
+            local.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(lock := local.with_name(f".{local.name}.lock")):  # notebooks that run at once share a file
+                if not _is_whole(local, entry):
+                    _download(address, local.with_name(f".{local.name}.partial"), entry).replace(local)
+            lock.unlink(missing_ok=True)
+            return local
+        except OSError as error:
+            raise InputError(f"{local}: cannot be written ({error}); OMICSLIB_DATA names the data folder") from error
+        except _Failed as error:
+            if not (failure := error).elsewhere:
+                break
+    parameter = _STANDS_IN.get(path.split("/")[0])
     raise InputError(
-        f"{path}: could not be downloaded from {address} ({cause}). Try again, or save it as {local}; "
-        "OMICSLIB_DATA names the data folder"
+        f"{path}: could not be downloaded from {address} ({failure.cause}). {failure.advice}: what has arrived is "
+        f"kept. Or set OMICSLIB_MIRROR to another address, or save the file as {local} (OMICSLIB_DATA names the folder)"
+        ". To run without it, " + (f"give your own `{parameter}`" if parameter else 'set `data` to "example"')
     )
 
 
-def _download(address: str, target: Path, label: str, size: int) -> str:
-    """Save an address's content, and return its checksum. A busy server is given time, and asked again."""
+def _is_whole(file: Path, entry: dict[str, str]) -> bool:
+    return file.is_file() and checksum(file) == entry["sha256"]
+
+
+def _download(address: str, partial: Path, entry: dict[str, str]) -> Path:
+    """Complete a partial file. Only the tries that bring nothing new are counted."""
     import requests
+
+    def arrived() -> int:
+        return partial.stat().st_size if partial.exists() else 0
+
+    size, before = int(entry["bytes"]), arrived()
+    most, tries = before, 0
+    while arrived() < size:
+        try:
+            _append(address, partial, arrived(), size)
+            break
+        except requests.RequestException as error:
+            if arrived() > most:
+                most, tries = arrived(), 0
+            else:
+                time.sleep(_wait(error, tries, in_transfer=most > before))
+                tries += 1
+    if _is_whole(partial, entry):
+        return partial
+    partial.unlink(missing_ok=True)
+    if before:  # the part from an earlier call may have been the damaged one
+        return _download(address, partial, entry)
+    raise _Failed("its checksum is wrong", elsewhere=True)
+
+
+def _append(address: str, partial: Path, start: int, size: int) -> None:
+    import requests
+
+    # A range counts the bytes that are sent, so the rest of a file must not come compressed.
+    headers = {"Range": f"bytes={start}-", "Accept-Encoding": "identity"} if start else {}
+    with requests.get(address, headers=headers, stream=True, timeout=30) as response:
+        response.raise_for_status()
+        start *= response.status_code == 206  # a server may ignore the range, and send the whole file
+        bar = progress(label=address.rpartition("/")[2], total=size, initial=start, unit="B", unit_scale=True)
+        with partial.open("ab" if start else "wb") as file, bar:
+            for chunk in response.iter_content(1 << 14):
+                bar.update(file.write(chunk))
+                if file.tell() > size:
+                    return
+            if file.tell() < size and "Content-Length" not in response.headers:
+                raise requests.exceptions.ChunkedEncodingError  # the connection closed early, and nothing else says so
+
+
+def _wait(error: Any, tries: int, in_transfer: bool) -> float:
+    """The seconds until the next try after an error of `requests`, if another is worth making."""
+    from requests.exceptions import ChunkedEncodingError
     from urllib3.util import Retry
 
-    busy = [429, 500, 502, 503, 504]
-    retry = Retry(
-        6, connect=1, read=1, status_forcelist=busy, backoff_factor=BACKOFF, raise_on_status=False, retry_after_max=300
-    )
-    digest = hashlib.sha256()
-    with target.open("wb") as file, requests.Session() as session:
-        session.mount(HOST, requests.adapters.HTTPAdapter(max_retries=retry))
-        with session.get(address, stream=True, timeout=30) as response:
-            response.raise_for_status()
-            with progress(label=label, total=size, unit="B", unit_scale=True) as bar:
-                for chunk in response.iter_content(1 << 16):
-                    digest.update(chunk)
-                    bar.update(file.write(chunk))
-    return digest.hexdigest()
+    if (response := error.response) is None:
+        cut = in_transfer or isinstance(error, ChunkedEncodingError)
+        if tries >= (3 if cut else 1):
+            raise _Failed("the transfer was cut" if cut else f"no connection: {type(error).__name__}")
+        return BACKOFF * 2**tries * cut
+    status = response.status_code
+    cause = f"HTTP {status} {response.reason}"
+    try:
+        named = Retry().parse_retry_after(response.headers["Retry-After"])  # seconds, or a date
+    except Exception:  # there is no such header, or it is neither
+        named = 0
+    if status not in (429, 500, 502, 503, 504) and not named:
+        raise _Failed(cause, elsewhere=True)
+    if tries < 6 and named <= _LONGEST_WAIT:
+        return named or BACKOFF * 2**tries
+    if wait := named or _RATE_LIMIT_LASTS * (status == 429):
+        clock = time.strftime("%H:%M", time.localtime(time.time() + wait))
+        raise _Failed(cause, f"Try again in {max(1, round(wait / 60))} minutes, at {clock}")
+    raise _Failed(cause)
 
 
 def fetch_sets(names: Iterable[str] = ()) -> list[Path]:
-    """Every file of the named sets, which are listed in `SETS`; of all sets if none is named."""
-    wanted = list(names) or list(SETS)
+    """Every file of the named sets, which are listed in `SETS`; of all that the notebooks use if none is named."""
+    wanted = list(names) or [name for name in SETS if name not in _ON_REQUEST]
     if unknown := [name for name in wanted if name not in SETS]:
         raise InputError(f"there is no data set named {unknown[0]}; there are: {', '.join(SETS)}")
     return [fetch(path) for path in progress([path for path in FILES if path.split("/")[0] in wanted], "files")]
