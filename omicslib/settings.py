@@ -15,6 +15,11 @@ SETTINGS = {
     "sample_type_column": 'The column that tells tumours from normal tissue, or "none"',
     "normal_code": "The value in it that means normal tissue",
     "ignore_columns": "Columns to leave out, separated by commas",
+    "keep_columns": "Columns of a matrix that are samples, whatever they look like",
+    "exclude_column": 'The column that marks the samples to leave out, or "none"; `qc=fail` names the value too',
+    "technical_columns": "Annotations that describe how the samples were handled, such as a batch",
+    "biological_columns": "Annotations that describe the patients or their tumours",
+    "min_score": "The least score of an edge, in a network that has scores",
     "gene_ids": 'What numbers in place of gene names are: "entrez", or "names" to keep them as they are',
     "duplicates": 'What to do with near-duplicate samples: "drop" or "keep"',
 }
@@ -35,3 +40,13 @@ ENDPOINTS = {
 def is_setting(name: str) -> bool:
     """Whether a name is a setting for all files, such as `separator`, or for one, such as `clinical.separator`."""
     return name.rpartition(".")[2] in SETTINGS
+
+
+def listed(value: object) -> list[str]:
+    """A setting that takes several names, given as a list or between commas.
+
+    >>> listed("plate, run"), listed(["a, b"]), listed(None)
+    (['plate', 'run'], ['a, b'], [])
+    """
+    items = value if isinstance(value, list | tuple) else str("" if value is None else value).split(",")
+    return [name for item in items if (name := str(item).strip())]

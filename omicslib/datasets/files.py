@@ -2,7 +2,6 @@
 
 import inspect
 import os
-import warnings
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,7 +9,8 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from omicslib.datasets.log import Log
-from omicslib.errors import InputError, InputWarning
+from omicslib.errors import InputError
+from omicslib.io._sheet import LISTENER, Sheet
 from omicslib.network import Network
 from omicslib.preprocess.changes import Change
 from omicslib.results import checksum
@@ -44,17 +44,16 @@ class Files(Mapping[str, list[Path]]):
     def read(self, path: Path, reader: Callable[..., Result], quiet: bool = False, **options: Any) -> Result:
         """Read a file with its settings, if the reader takes any. Unless `quiet`, log what it changed or dropped."""
         settings = self.settings_for(path) if "settings" in inspect.signature(reader).parameters else {}
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", InputWarning)
+        sheets: list[Sheet] = []
+        token = LISTENER.set(sheets.append)
+        try:
             result = reader(path, **settings | options)
-        first = result[0] if isinstance(result, tuple) else result
-        attrs = getattr(first, "attrs", {})
-        self.log.files |= {str(Path(name).resolve()): checksum(Path(name)) for name in attrs.pop("files", [])}
-        changes = [Change(text) for text in [f"Read {_size(first)}", *attrs.pop("notes", [])]]
-        warned = [str(each.message).removeprefix(f"{path}: ") for each in caught if each.category is InputWarning]
-        self.log.add(
-            path.name, [] if quiet else changes + [Change(text, "repeated gene" not in text) for text in warned]
-        )
+        finally:
+            LISTENER.reset(token)
+        self.log.files |= {str(Path(name).resolve()): checksum(Path(name)) for sheet in sheets for name in sheet.files}
+        if not quiet:
+            size = Change(f"Read {_size(result[0] if isinstance(result, tuple) else result)}")
+            self.log.add(path.name, [size, *(change for sheet in sheets for change in sheet.changes)])
         return result
 
 
@@ -77,6 +76,8 @@ def _existing(name: str, value: Any) -> list[Path]:
 
 
 def _size(result: Any) -> str:
+    if stated := getattr(result, "attrs", {}).get("size"):
+        return str(stated)
     if isinstance(result, pd.DataFrame):
         return f"{result.shape[0]:,} rows x {result.shape[1]:,} columns"
     if isinstance(result, Network):

@@ -109,7 +109,12 @@ class Inputs:
         return self.files.read(path, reader, **options)
 
     def cohorts(
-        self, names: Sequence[str] | str = (), expression: str = "expression", clinical: str = "clinical", per: str = ""
+        self,
+        names: Sequence[str] | str = (),
+        expression: str = "expression",
+        clinical: str = "clinical",
+        per: str = "",
+        keep: str = "",
     ) -> dict[str, Cohort]:
         """The cohorts to analyse.
 
@@ -122,6 +127,8 @@ class Inputs:
             The parameters that hold the user's files.
         per
             An annotation for each of whose levels a patient may have a tumour, such as before and after a treatment.
+        keep
+            An annotation whose groups keep their differences when `batch` is corrected for.
 
         Returns
         -------
@@ -132,7 +139,7 @@ class Inputs:
             normals = self._one_for_each("normals" if main else "", len(matrices))
             tables, batch = self._one_for_each(clinical, len(matrices)), self.batch if main else ""
             return {
-                name: self._own(tables[i : i + 1], per).cohort(name, path, normals[i], tables[i], batch)
+                name: self._own(tables[i : i + 1], per).cohort(name, path, normals[i], tables[i], batch, keep)
                 for i, (name, path) in enumerate(matrices.items())
             }
         if self.data == "paper":
@@ -146,7 +153,7 @@ class Inputs:
         if not codes:
             raise InputError(f"no cohort is named; there are {', '.join(tcga.COHORTS)}")
         return {
-            code: self._public(code, path)
+            code: self._public(code, path, keep)
             for code, path in zip(codes, self._one_for_each(clinical, len(codes)), strict=True)
         }
 
@@ -170,6 +177,15 @@ class Inputs:
             raise InputError(f"`{tumours}` is needed here")
         found, normal = self._own(self.paths("clinical")).tumours_and_normals(first, second)
         return found.values, normal and normal.values
+
+    def choose_samples(self, names: Iterable[Any], what: str, default: str = "tumour") -> pd.DataFrame:
+        """`preprocess.choose_samples` with the user's sheets and settings, noted under `what`."""
+        paths = [*self.paths("samples"), *self.paths("clinical")]
+        table, changes = preprocess.choose_samples(
+            names, [self.files.read(path, io.read_samples, quiet=True) for path in paths], default
+        )
+        self.log.add(what, changes)
+        return table
 
     def with_symbols(self, table: pd.DataFrame, what: str) -> pd.DataFrame:
         """A table by gene under symbols. Rows of one gene are merged: numbers by their mean, and calls by any."""
@@ -232,7 +248,7 @@ class Inputs:
             raise InputError(f"{len(paths)} {name} files for {count} cohorts: {hint}")
         return [paths[i % len(paths)] if paths else None for i in range(count)]
 
-    def _public(self, code: str, own_clinical: Path | None) -> Cohort:
+    def _public(self, code: str, own_clinical: Path | None, keep: str) -> Cohort:
         normals, endpoint = None, self.files.settings.get("endpoint", "recommended")
         if code == EXAMPLE_COHORT:
             tumours, clinical = example.breast_extract()
@@ -247,6 +263,6 @@ class Inputs:
             known = with_plates(known, tcga.plates(code))
         if code in tcga.COUNTED:
             known["depth"] = tcga.counts(code).sum()
-        cohort, changes = preprocess.make_cohort(code, tumours, normals, known, clinical, self.batch)
+        cohort, changes = preprocess.make_cohort(code, tumours, normals, known, clinical, self.batch, keep=keep)
         self.log.add(code, changes)
         return cohort

@@ -38,7 +38,7 @@ class OwnCohort:
     per: str = ""
 
     def cohort(
-        self, name: str, path: Path, normals_path: Path | None, clinical_path: Path | None, batch: str
+        self, name: str, path: Path, normals_path: Path | None, clinical_path: Path | None, batch: str, keep: str
     ) -> preprocess.Cohort:
         """The cohort, ready for the methods."""
         log, (tumours, normals) = self.files.log, self.tumours_and_normals(path, normals_path)
@@ -54,7 +54,7 @@ class OwnCohort:
             )
         clinical = self.files.read(clinical_path, io.read_clinical) if clinical_path else None
         cohort, changes = preprocess.make_cohort(
-            name, logged, logged_normals, tumours.annotations, clinical, batch, normals and normals.annotations
+            name, logged, logged_normals, tumours.annotations, clinical, batch, normals and normals.annotations, keep
         )
         log.add(name, changes)
         for text in preprocess.concerns(cohort):

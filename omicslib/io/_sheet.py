@@ -6,6 +6,7 @@ import textwrap
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextvars import ContextVar
 from io import StringIO
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,12 +17,16 @@ import pandas as pd
 from omicslib import vocabulary as words
 from omicslib.errors import InputError, InputWarning, a_few, nearest
 from omicslib.io import _files, _labels, _numbers
+from omicslib.preprocess.changes import Change
 from omicslib.settings import SETTINGS
 from omicslib.vocabulary import find, key
 
 T = TypeVar("T")
 TOP = 50  # the header is among this many rows
 _NOT_COMMENT = re.compile(r"#(\d|N/A|NAME\?|REF!|VALUE!|\t)")
+
+# While `datasets` reads a file, this takes the sheet that was read, so that its notes go to the run's log.
+LISTENER: ContextVar[Callable[["Sheet"], None] | None] = ContextVar("listener", default=None)
 
 
 class Sheet:
@@ -39,6 +44,8 @@ class Sheet:
         self.header: list[str] = []
         self.unit = "line"  # what `lines` counts; "column" once a table has been turned
         self.files: list[str] = []  # the further files that this one led to
+        self.changes: list[Change] = []
+        self.alerts: list[str] = []
         self.notes: list[str] = []
         self.warnings: list[str] = []
         self.second_best = False  # another sheet of the same workbook is read in preference
@@ -57,12 +64,32 @@ class Sheet:
         while self.rows and all(row[0] == "\t" for row in self.rows):  # an empty column on the left
             self.rows = [row[1:] for row in self.rows]
 
+    def note(self, text: str) -> None:
+        """Record a step that was taken, for the table of inputs."""
+        self.changes.append(Change(text))
+
+    def caution(self, text: str) -> None:
+        """Record something that the user should read before the results."""
+        self.changes.append(Change(text, caution=True))
+
+    def warn(self, text: str) -> None:
+        """A note that is routine in a report, but a warning in Python, where no table of inputs shows it."""
+        self.note(text)
+        self.alerts.append(text)
+
     def hand_over(self, result: T) -> T:
-        """Issue the warnings, and attach the notes to a result, or the first of several, that has `attrs`."""
-        for message in self.warnings:
-            warnings.warn(f"{self.path}: {message}", InputWarning, stacklevel=4)
-        attrs = getattr(result[0] if isinstance(result, tuple) else result, "attrs", {})
-        attrs |= {"notes": self.notes} | ({"files": self.files} if self.files else {})
+        """Give the notes to the run's log. Without one, cautions are warnings, and the others go in `attrs`."""
+        self.changes += [*map(Change, self.notes), *(Change(text, True) for text in self.warnings)]
+        if listener := LISTENER.get():
+            listener(self)
+            return result
+        notes = []
+        for text, caution in self.changes:
+            if caution or text in self.alerts:
+                warnings.warn(f"{self.path}: {text}", InputWarning, stacklevel=4)
+            else:
+                notes.append(text)
+        getattr(result[0] if isinstance(result, tuple) else result, "attrs", {})["notes"] = notes
         return result
 
     def choice(self, setting: str, *allowed: str) -> str:

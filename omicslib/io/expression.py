@@ -71,7 +71,7 @@ def _finished(sheet: Sheet, frame: pd.DataFrame, about: pd.DataFrame) -> tuple[p
             genes.mask(genes.isin(dates) & (copy > 1), genes + " (" + copy.astype(str) + ")"), name="gene"
         )
     if twice := _labels.repeated(frame.index):
-        sheet.warnings.append(f"each repeated gene is the mean of its rows ({len(twice):,}: {a_few(twice)})")
+        sheet.warn(f"each repeated gene is the mean of its rows ({len(twice):,}: {a_few(twice)})")
         copies = frame[frame.index.isin(twice)]
         # A copy that was never measured, as a gene's second one on Y is, holds one value throughout.
         varies = copies.max(axis=1) > copies.min(axis=1)
@@ -106,7 +106,7 @@ def _read_gdc_download(sheet: Sheet) -> pd.DataFrame:
             raise InputError(f"{path}: its genes differ from the other files': it is truncated or of another release")
         genes = column.index
         counts.append(column.to_numpy())
-    sheet.notes += column.attrs["notes"]
+    sheet.note("Read the counts, without the rows of unassigned reads and the PAR_Y copies.")
     return labelled(sheet, np.column_stack(counts), list(genes), list(files))
 
 

@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-__all__ = ["kind_of"]
+__all__ = ["kind_of", "roles"]
 
 # The first that matches decides, so "tumour site" and "depth of invasion" are biology, and "tissue source site" is not.
 _WORDS = [
@@ -42,12 +42,20 @@ def kind_of(column: pd.Series) -> str:
     >>> kind_of(pd.Series(["batch: 1", "batch: 2"], name="characteristics_ch1.2"))
     'batch'
     """
+    if column.name in (settled := column.attrs.get("kinds", {})):
+        return settled[column.name]
     kinds = [_kind(str(value)) for value in column.dropna().unique()[:20]]
     commonest = max(kinds, key=kinds.count, default="")
     named, valued = _kind(str(column.name)), commonest if 2 * kinds.count(commonest) > len(kinds) else ""
     # A "site" is a hospital, unless its values are such as colon and rectum.
     vague = named == "batch" and valued == "biology" and "batch" not in str(column.name).lower()
     return valued if vague else named or valued
+
+
+def roles(samples: pd.DataFrame) -> pd.Series:
+    """Each annotation's role: "technical", "biological" or "unclassified". A cohort's `samples` carry the user's."""
+    role = {"batch": "technical", "depth": "technical", "sex": "biological", "biology": "biological"}
+    return pd.Series({name: role.get(kind_of(column), "unclassified") for name, column in samples.items()}, dtype=str)
 
 
 def _kind(text: str) -> str:

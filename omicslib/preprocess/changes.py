@@ -1,4 +1,4 @@
-"""How a step says what it changed."""
+"""How a reader or a step says what it changed."""
 
 from typing import NamedTuple
 

@@ -55,6 +55,7 @@ def make_cohort(
     clinical: pd.DataFrame | None = None,
     batch: str = "",
     normal_annotations: pd.DataFrame | None = None,
+    keep: str = "",
 ) -> tuple[Cohort, list[Change]]:
     """Drop the unusable genes, fill the gaps, match the outcomes and correct for a batch.
 
@@ -70,6 +71,8 @@ def make_cohort(
         Outcomes by patient.
     batch
         The column of either table that names the batches, if any.
+    keep
+        A column whose groups keep their differences when the batches are corrected for.
 
     Returns
     -------
@@ -88,10 +91,11 @@ def make_cohort(
         normals = matrix.impute(normals).reindex(expression.index) if normals.isna().any(axis=None) else normals
     if batch:
         labels = _batch_of(known, batch)
+        groups = _batch_of(known, keep).astype(str).fillna("other") if keep else pd.Series("tumours", known.index)
         if normals is None:
-            expression = _corrected(expression, labels)
+            expression = _corrected(expression, labels, groups)
         else:
-            expression, normals = _corrected_together(expression, normals, labels, normal_annotations)
+            expression, normals = _corrected_together(expression, normals, labels, normal_annotations, groups)
         changes.append(Change(f"Corrected for the {labels.nunique():,} batches of {labels.name} (Johnson et al. 2007)"))
     if normal_annotations is None:
         normal_annotations = pd.DataFrame(index=[] if normals is None else normals.columns)
@@ -150,7 +154,7 @@ def _corrected(expression: pd.DataFrame, labels: pd.Series, keep: pd.Series | No
 
 
 def _corrected_together(
-    tumours: pd.DataFrame, normals: pd.DataFrame, labels: pd.Series, known: pd.DataFrame | None
+    tumours: pd.DataFrame, normals: pd.DataFrame, labels: pd.Series, known: pd.DataFrame | None, groups: pd.Series
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     # A normal sample with no batch of its own has that of its patient's tumour.
     own = labels.reindex(normals.columns)
@@ -159,5 +163,5 @@ def _corrected_together(
     names = [*tumours.columns, *(f"{name} (normal)" for name in normals.columns)]
     kinds = pd.Series(np.repeat(["tumours", "normals"], [tumours.shape[1], normals.shape[1]]), names)
     together = pd.concat([tumours, normals], axis=1).set_axis(names, axis=1)
-    both = _corrected(together, pd.Series([*labels, *own], names), kinds)
+    both = _corrected(together, pd.Series([*labels, *own], names), groups.reindex(names).fillna(kinds))
     return both.loc[:, kinds == "tumours"], both.loc[:, kinds == "normals"].set_axis(normals.columns, axis=1)

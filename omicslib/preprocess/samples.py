@@ -10,7 +10,16 @@ import pandas as pd
 from omicslib.errors import InputError, a_few
 from omicslib.preprocess.changes import Change
 
-__all__ = ["annotate", "match_patients", "match_rows", "normals", "plates", "split_samples", "tumours"]
+__all__ = [
+    "annotate",
+    "choose_samples",
+    "match_patients",
+    "match_rows",
+    "normals",
+    "plates",
+    "split_samples",
+    "tumours",
+]
 
 _BARCODE = re.compile(
     r"(TCGA[-._]\w\w[-._][A-Z0-9]{4}|TARGET[-._]\d\d[-._][A-Z0-9]{6})(?:[-._](\d\d).*)?", re.IGNORECASE
@@ -233,6 +242,18 @@ def split_samples(
         else []
     )
     return names, {sample: of_patient.get(patient, _parse(sample)[0]) for sample, patient in normal.items()}, changes
+
+
+def choose_samples(
+    names: Iterable[Any], tables: Sequence[pd.DataFrame] = (), default: str = "tumour", per: str = ""
+) -> tuple[pd.DataFrame, list[Change]]:
+    """`annotate`'s table, with each sample's `used_as` ("tumour", "normal" or "") and its `cohort_name`."""
+    known = annotate(names, tables)
+    tumour, normal, changes = split_samples(known, default, per)
+    used = dict.fromkeys(tumour, "tumour") | dict.fromkeys(normal, "normal")
+    return known.assign(
+        used_as=[used.get(name, "") for name in known.index], cohort_name=known.index.map(tumour | normal)
+    ), changes
 
 
 def _type_of(code: int) -> str:
