@@ -9,7 +9,7 @@ from typing import Any
 
 from omicslib.errors import InputError
 
-FORMAT = 2
+FORMAT = 3
 FIGURE_FORMATS = ("png", "svg", "pdf")
 
 
@@ -47,7 +47,9 @@ def spare_name(path: Path, is_taken: Callable[[Path], bool] = Path.exists) -> Pa
 
 
 def set_aside(path: Path) -> None:
-    path.rename(spare_name(path))
+    """Give a user's file another name, if there is one at this path."""
+    if path.exists():
+        path.rename(spare_name(path))
 
 
 def figure_formats(text: str) -> list[str]:

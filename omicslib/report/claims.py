@@ -18,6 +18,7 @@ from omicslib.errors import InputError, nearest
 from omicslib.folders import bundled
 
 COLUMNS = ["claim", "where", "paper", "ours", "criterion", "verdict", "note", "weight", "data"]
+COLUMNS += ["agrees", "result", "control", "after_the_fact"]
 VERDICTS = ["reproduced", "differs", "inconclusive", "not testable"]
 
 _BOUNDS: dict[str, Callable[[Any, Any], Any]] = {
@@ -30,7 +31,16 @@ _BOUNDS: dict[str, Callable[[Any, Any], Any]] = {
 _KINDS = [*_BOUNDS, "within", "within_percent"]
 _CHOICES = {"weight": ("supporting", "central", "control"), "data": ("same", "partial", "other")}  # the default first
 _FIELDS = [*_KINDS, *_CHOICES, "claim", "where", "paper", "measure", "cause", "note", "missing"]
-_FIELDS += ["general", "inconclusive", "after_the_fact"]
+_FIELDS += ["general", "inconclusive", "after_the_fact", "result", "section"]
+
+
+@dataclass(frozen=True)
+class Measured:
+    """Our `value` for a claim, with the `result` as a phrase in the paper's units, and what our `control` shows."""
+
+    value: Any
+    result: str = ""
+    control: str = ""
 
 
 @dataclass(frozen=True)
@@ -82,11 +92,21 @@ def shown(value: Any) -> str:
 
 
 def declared(notebook: str) -> dict[str, dict[str, Any]]:
-    """A notebook's claims by key. The file may lie in `data/claims` or `claims` under the current folder."""
+    """A notebook's claims by key."""
+    return dict(_flatten({key: table for key, table in _read(notebook).items() if key != "gallery"}))
+
+
+def gallery_items(notebook: str) -> dict[str, dict[str, Any]]:
+    """The paper's figures and tables that a notebook remakes, by their numbers."""
+    return _read(notebook).get("gallery", {})
+
+
+def _read(notebook: str) -> dict[str, Any]:
+    """The file may lie in `data/claims` or `claims` under the current folder."""
     places = [Path("data/claims"), Path("claims"), bundled("data/claims")]
     path = next((file for place in places if (file := place / f"{notebook}.toml").is_file()), None)
     try:
-        return dict(_flatten(tomllib.loads(path.read_text(encoding="utf-8")))) if path else {}
+        return tomllib.loads(path.read_text(encoding="utf-8")) if path else {}
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: {error}") from error
 
@@ -110,62 +130,66 @@ def _checked(key: str, claim: dict[str, Any]) -> dict[str, Any]:
     return claim
 
 
-class Ledger:
-    """A notebook's declared claims, the values that a run computed for them, and its checks of planted truth."""
-
-    def __init__(self, notebook: str) -> None:
-        self.notebook, self.claims = notebook, declared(notebook)
-        self._ours: dict[str, Any] = {}
-        self._checks: dict[str, dict[str, Any]] = {}
-
-    def record(self, of: str, values: Mapping[str, Any]) -> None:
-        # Not every cohort has every claim, so under an `of` it is enough that one has.
-        known = {key.rpartition(".")[2] if of else key for key in self.claims if not of or "." in key}
-        for name, value in values.items():
-            if name not in known and f"{of}.{name}" not in self.claims:
-                raise InputError(f"{self.notebook}.toml has no claim named {name}; {nearest(name, sorted(known))}")
-            self._ours[f"{of}.{name}" if of else name] = value
-
-    def check(self, what: str, ours: Any, bound: Mapping[str, Any]) -> None:
-        if unknown := bound.keys() - {*_KINDS, "paper", "measure"}:
-            raise InputError(f"a check has no bound named {min(unknown)}; {nearest(min(unknown), _KINDS)}")
-        criterion = Criterion.of(bound)
-        self._checks[what] = {"ours": shown(ours), "criterion": str(criterion), "passed": criterion.met(ours)}
-
-    def checks(self) -> pd.DataFrame:
-        rows = [{"check": what, **row} for what, row in self._checks.items()]
-        return pd.DataFrame(rows, columns=["check", "ours", "criterion", "passed"])
-
-    def verdicts(self, no_verdict: str, changed: Mapping[str, Any] | None) -> pd.DataFrame:
-        """The claims table.
-
-        `no_verdict` is the reason why this run's data cannot judge the paper. `changed` holds the parameters that are
-        not at their defaults, or is None if that is not known.
-        """
-        rows = [_judged(claim, self._ours.get(key), no_verdict, changed) for key, claim in self.claims.items()]
-        return pd.DataFrame(rows, columns=COLUMNS)
+def key_of(claims: Mapping[str, Any], of: str, name: str) -> str:
+    """The key under which a value is recorded. Not every cohort has every claim, so it is enough that one has."""
+    known = {key.rpartition(".")[2] if of else key for key in claims if not of or "." in key}
+    if name not in known and f"{of}.{name}" not in claims:
+        raise InputError(f"there is no claim named {name}; {nearest(name, sorted(known))}")
+    return f"{of}.{name}" if of else name
 
 
-def _judged(claim: Mapping[str, Any], ours: Any, no_verdict: str, changed: Mapping[str, Any] | None) -> dict[str, str]:
-    row = {"claim": claim["claim"], "where": claim["where"], "paper": shown(claim["paper"]), "ours": ""}
-    row |= {name: claim.get(name, choices[0]) for name, choices in _CHOICES.items()}
+def check(what: str, ours: Any, bound: Mapping[str, Any]) -> dict[str, Any]:
+    """A row of `checks.tsv`."""
+    if unknown := bound.keys() - {*_KINDS, "paper", "measure"}:
+        raise InputError(f"a check has no bound named {min(unknown)}; {nearest(min(unknown), _KINDS)}")
+    criterion = Criterion.of(bound)
+    return {"check": what, "ours": shown(ours), "criterion": str(criterion), "passed": criterion.met(ours)}
+
+
+def doubt(claim: Mapping[str, Any]) -> str:
+    """Why a claim's test is not decisive, or "" if it is. This never looks at the result."""
+    if claim.get("data") == "other" and not claim.get("general") and "inconclusive" not in claim:
+        return "The claim is about the paper's own data, and this test used other data."
+    return claim.get("inconclusive", "")
+
+
+def judged(claim: Mapping[str, Any], ours: Any, no_verdict: str, changed: Mapping[str, Any] | None) -> dict[str, str]:
+    """A row of `claims.tsv`.
+
+    `no_verdict` is the reason why this run's data cannot judge the paper. `changed` holds the parameters that are not
+    at their defaults, or is None if that is not known.
+    """
+    row = dict.fromkeys(COLUMNS, "") | {name: claim.get(name, choices[0]) for name, choices in _CHOICES.items()}
+    row |= {name: shown(claim.get(name, "")) for name in ("claim", "where", "paper", "after_the_fact")}
     if "missing" in claim:
-        return row | {"criterion": "", "verdict": "not testable", "note": claim["missing"]}
-    criterion = Criterion.of(claim)
+        return row | {"verdict": "not testable", "note": claim["missing"]}
+    criterion, ours = Criterion.of(claim), ours if isinstance(ours, Measured) else Measured(ours)
     row["criterion"] = str(criterion)
-    if no_verdict or pd.isna(ours):
+    if no_verdict or pd.isna(ours.value):
         return row | {"verdict": "not testable", "note": no_verdict or "This run did not compute it."}
 
-    # A miss counts against the paper only if the test was fair: on data like the paper's, or of a general claim.
-    doubt = claim.get("inconclusive", "")
-    if not doubt and row["data"] == "other" and not claim.get("general"):
-        doubt = "The claim is about the paper's own data, and this test used other data."
-    verdict = "reproduced" if criterion.met(ours) else "inconclusive" if doubt else "differs"
-    notes = [doubt] if verdict == "inconclusive" else []
+    agrees, notes = criterion.met(ours.value), [doubt(claim)]
     if changed:  # a cause that was traced at the defaults is not offered for other parameters
         notes.append(f"Run with {', '.join(f'{name} = {value}' for name, value in changed.items())}.")
-    elif verdict != "reproduced" and "cause" in claim:
+    elif not agrees and "cause" in claim:
         notes.append(("At the default parameters: " if changed is None else "") + claim["cause"])
-    if "after_the_fact" in claim:
-        notes.append(f"Set after seeing the data: {claim['after_the_fact']}")
-    return row | {"ours": shown(ours), "verdict": verdict, "note": " ".join([*notes, claim.get("note", "")]).strip()}
+    phrase = claim.get("result", "{}").replace("{}", shown(ours.value)).format(ours.value)
+    return row | {
+        "ours": shown(ours.value),
+        "verdict": "inconclusive" if doubt(claim) else "reproduced" if agrees else "differs",
+        "note": " ".join(filter(None, [*notes, claim.get("note", "")])),
+        "agrees": str(agrees),
+        "result": ours.result or phrase,
+        "control": ours.control,
+    }
+
+
+def for_readers(claims: pd.DataFrame) -> pd.DataFrame:
+    """Rows of `claims.tsv` under plain headings. Meeting the paper's number and surviving our control stand apart."""
+    met = claims["agrees"].map({"True": " (meets our criterion)", "False": " (misses our criterion)"}).fillna("")
+    result = claims["result"].where(claims["result"] != "", claims["ours"])  # formats 1 and 2 have no phrase
+    shown = claims.assign(result=result + met.where(claims["verdict"] == "inconclusive", ""))
+    headings = {"claim": "The paper says", "verdict": "verdict", "paper": "Its number", "result": "We get"}
+    headings |= {"control": "Our control", "after_the_fact": "Set after seeing data"}
+    shown = shown[list(headings)].rename(columns=headings).reset_index(drop=True)
+    return shown.loc[:, (shown != "").any()]

@@ -1,4 +1,4 @@
-"""Finishing a figure for a journal, and rendering it."""
+"""The look of a figure, finishing it for a journal, and rendering it."""
 
 import io
 import itertools
@@ -8,14 +8,31 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
+import matplotlib as mpl
 import matplotlib.pyplot as plt
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import LogFormatterSciNotation
 from PIL import Image
 
 DPI = 300
 _NO_DATES: dict[str, dict[str, Any]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+
+
+def apply_style() -> None:
+    """Set matplotlib's defaults: Okabe and Ito's colour-blind-safe cycle, plain axes, and legible, editable type."""
+    okabe_ito = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#F0E442"]
+    mpl.rc("axes", prop_cycle=cycler(color=okabe_ito), titlesize=10.5, axisbelow=True)
+    mpl.rc("axes.spines", top=False, right=False)
+    mpl.rc("figure", figsize=(5.4, 3.6), dpi=110, facecolor="white")
+    mpl.rc("figure.constrained_layout", use=True)
+    mpl.rc("font", size=9.5)
+    mpl.rc("legend", frameon=False, fontsize=8.5)
+    mpl.rc("savefig", facecolor="white")
+    mpl.rc("text", parse_math=False)  # a `$` in a user's name is text, not the start of an equation
+    mpl.rc("svg", fonttype="none", hashsalt="omicslib")
+    mpl.rc("pdf", fonttype=42)
 
 
 def render(figure: Figure, formats: Sequence[str], letters: bool = True, simulated: bool = False) -> dict[str, bytes]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from omicslib.folders import bundled
 
-_LIBRARIES = {"numpy": "NumPy", "scipy": "SciPy", "pandas": "pandas", "numba": "Numba", "lifelines": "lifelines"}
+_LIBRARIES = {"numpy": "NumPy", "scipy": "SciPy", "pandas": "pandas", "numba": "Numba"}
 
 
 def references() -> dict[str, str]:
@@ -18,23 +18,23 @@ def references() -> dict[str, str]:
     return {label: " ".join(entry.replace("*", "").split()) for label, entry in entries}
 
 
-def paragraph(
-    source: str, notes: Sequence[tuple[str, str]], analysis: Sequence[str], parameters: Mapping[str, Any]
-) -> tuple[str, list[str]]:
-    """The paragraph, and the entries of the bibliography that it cites by their labels."""
-    by_input: dict[str, list[str]] = {}
-    for what, text in notes:
-        text = re.sub(r" \([^()]*`[^()]*\)", "", text).rstrip(".")  # without the hints about settings
-        by_input.setdefault(what, []).append(text[0].lower() + text[1:] if text[1:2].islower() else text)
+def compose(
+    source: str, analysis: Sequence[str], notes: Sequence[tuple[str, str]], parameters: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The paragraph's `text`, the `details` that go in a table below it, and the `references` that the two cite."""
     software = ", ".join(f"{label} {version(name)}" for name, label in _LIBRARIES.items())
-    sentences = [
-        f"The analysis used {source}.",
-        *(f"{what}: {'; '.join(texts)}." for what, texts in by_input.items()),
-        *analysis,
-        f"The parameters were {', '.join(f'{name} = {value}' for name, value in parameters.items())}."
-        * bool(parameters),
-        f"It was run with omicslib {version('omicslib')} on Python {platform.python_version()} ({software}).",
-    ]
-    text = " ".join(filter(None, sentences))
-    bare = re.sub(r"[()]", "", text)  # "Venet et al. (2011)" cites it too
-    return text, [f"{label}. {entry}" for label, entry in references().items() if label in bare]
+    closing = f"It was run with omicslib {version('omicslib')} on Python {platform.python_version()} ({software})."
+    text = " ".join([f"The analysis used {source}.", *analysis, closing])
+    # The hints about settings, which stand in brackets, are for the notebook's user and not for a paper's reader.
+    details = [[what, re.sub(r" \([^()]*`[^()]*\)", "", note)] for what, note in notes]
+    if parameters:
+        details.append(["Parameters", ", ".join(f"{name} = {value}" for name, value in parameters.items()) + "."])
+    bare = re.sub(r"[()]", "", " ".join([text, *(note for _, note in details)]))  # "Venet et al. (2011)" cites it too
+    cited = [f"{label}. {entry}" for label, entry in references().items() if label in bare]
+    return {"text": text, "details": details, "references": cited}
+
+
+def as_text(methods: Mapping[str, Any]) -> str:
+    width = max((len(what) for what, _ in methods["details"]), default=0)
+    table = "\n".join(f"{what:{width}}  {text}" for what, text in methods["details"])
+    return "\n\n".join(filter(None, [methods["text"], table, *methods["references"]])) + "\n"

@@ -17,7 +17,7 @@ def read_claims(folder: str | Path = "") -> pd.DataFrame:
     Parameters
     ----------
     folder
-        The `--out` folder of a run, of format 1 or 2.
+        The `--out` folder of a run, of any format.
 
     Returns
     -------
@@ -30,8 +30,8 @@ def read_claims(folder: str | Path = "") -> pd.DataFrame:
             table = pd.read_csv(path, sep="\t", dtype=str, keep_default_na=False)
         except ValueError as error:
             raise InputError(f"{path}: not a claims table ({str(error).strip()})") from error
-        if list(table.columns) == COLUMNS[:-2]:  # format 1, which did not weigh its claims
-            table = table.assign(weight="", data="")
+        if list(table.columns) in (COLUMNS[:7], COLUMNS[:9]):  # formats 1 and 2
+            table = table.reindex(columns=COLUMNS, fill_value="")
         if list(table.columns) != COLUMNS or not table["verdict"].isin(VERDICTS).all():
             raise InputError(f"{path}: not a claims table, whose columns are {', '.join(COLUMNS)}")
         name = path.parent.name

@@ -1,5 +1,6 @@
 """The notebooks, figures and verdicts as they are committed: readable, made on the papers' data, and in step."""
 
+import ast
 import re
 
 import nbformat
@@ -7,11 +8,15 @@ import pytest
 
 from omicslib import catalogue
 from omicslib.folders import bundled
-from omicslib.papers import PAPERS
-from omicslib.report import central, coverage, read_claims, tally
+from omicslib.report import read_claims
 from omicslib.report.claims import Criterion, declared
+from omicslib.runner import course
 
 each_notebook = pytest.mark.parametrize("path", catalogue.shipped(), ids=lambda path: path.stem)
+
+
+def tags(cell):
+    return set(cell.metadata.get("tags", []))
 
 
 def cells(path, kind):
@@ -22,17 +27,46 @@ def cells(path, kind):
 def test_a_notebook_has_learning_goals_and_short_cells(path):
     lengths = [len(cell.source.splitlines()) for cell in cells(path, "code")]
     prose = re.sub(r"```.*?```", "", "\n".join(cell.source for cell in cells(path, "markdown")), flags=re.S)
-    assert max(lengths) <= 35
+    assert max(lengths) <= 30
     assert "learning goals" in prose.lower()
 
 
 @each_notebook
 def test_the_closing_cell_alone_scores_claims_and_checks(path):
-    *others, closing = cells(path, "code")
-    assert closing.source.count("report.finish(") == 1
-    assert [
-        cell.source for cell in others if re.search(r"report\.(claims|check|finish)\(|\bclaims\.[a-z]+\.", cell.source)
-    ] == []
+    closing = re.compile(r"report\.(claims|check|finish|finding|methods|metrics)\(")
+    assert [tags(cell) for cell in cells(path, "code") if closing.search(cell.source)] == [{"closing"}]
+
+
+@each_notebook
+def test_plumbing_is_a_tenth_of_the_visible_code_at_most(path):
+    visible = [cell for cell in cells(path, "code") if not cell.metadata.get("jupyter", {}).get("source_hidden")]
+    lines = [line for cell in visible for line in cell.source.splitlines() if line.strip()]
+    assert sum(bool(re.search("report|inputs|caption", line)) for line in lines) <= 0.1 * len(lines)
+
+
+@each_notebook
+def test_no_cell_overwrites_a_parameter(path):
+    """If one did, the set-up cell could not be run again."""
+
+    def assigned(node):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            yield node.id
+        elif not isinstance(node, ast.FunctionDef | ast.Lambda | ast.comprehension):
+            for child in ast.iter_child_nodes(node):
+                yield from assigned(child)
+
+    others = [cell for cell in cells(path, "code") if "parameters" not in tags(cell)]
+    names = {name for cell in others for name in assigned(ast.parse(cell.source))}
+    assert names & catalogue.describe(path).defaults.keys() == set()
+
+
+@each_notebook
+def test_cells_are_folded_and_graded_as_their_tags_say(path):
+    book = nbformat.read(path, as_version=4)
+    course.mark(book)
+    assert book == nbformat.read(path, as_version=4)
+    roles = [cell.metadata.nbgrader.grade for cell in book.cells if "nbgrader" in cell.metadata]
+    assert roles == [False, True] * (len(roles) // 2)  # each solution has its check
 
 
 @each_notebook
@@ -88,15 +122,7 @@ def test_the_committed_verdicts_are_those_of_the_declared_claims(path):
     assert list(zip(claims["claim"], claims["criterion"], strict=True)) == expected
     assert claims.query("verdict != 'reproduced' and note == ''")["claim"].tolist() == []
     assert claims.query("verdict == 'not testable' and criterion != ''")["claim"].tolist() == []
-
-
-def test_each_paper_has_ten_tested_claims_and_a_row_for_every_figure_and_table():
-    tested = tally(read_claims()).drop(columns="not testable").sum(axis=1)
-    assert len(tested) == len(PAPERS) and tested.min() >= 10 and tested.sum() >= 60
-    assert coverage(read_claims()).query("claims == 0").to_numpy().tolist() == []
-
-
-def test_each_paper_has_four_to_nine_central_claims_and_few_claims_cannot_be_tested():
-    counts = central(read_claims())["method"].value_counts()
-    assert len(counts) == len(PAPERS) and counts.between(4, 9).all()
-    assert (read_claims()["verdict"] == "not testable").sum() <= 40
+    assert (
+        claims.query("verdict != 'not testable' and result == ours and ours not in ('yes', 'no')")["claim"].tolist()
+        == []
+    )

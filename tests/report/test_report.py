@@ -9,7 +9,7 @@ from PIL import Image
 
 from omicslib import InputError, plots
 from omicslib.datasets import Inputs
-from omicslib.report import Report, display, read_claims
+from omicslib.report import Measured, Report, display, read_claims
 from omicslib.report.claims import Criterion
 
 CLAIMS = """
@@ -75,17 +75,26 @@ def test_a_cause_traced_at_the_defaults_is_not_offered_for_other_parameters(monk
 
 
 @pytest.mark.parametrize(
-    ("fields", "edges", "verdict"),
+    ("fields", "hit", "miss"),
     [
-        ('data = "other"', 0, "inconclusive"),
-        ('data = "other"', 100, "reproduced"),
-        ('data = "other"\ngeneral = true', 0, "differs"),
-        ('inconclusive = "Six deaths."', 0, "inconclusive"),
+        ('data = "partial"', "reproduced", "differs"),
+        ('data = "other"', "inconclusive", "inconclusive"),
+        ('data = "other"\ngeneral = true', "reproduced", "differs"),
+        ('inconclusive = "Six deaths."', "inconclusive", "inconclusive"),
     ],
 )
-def test_only_a_fair_test_counts_against_a_paper(fields, edges, verdict):
+def test_a_hit_and_a_miss_are_decisive_together_or_not_at_all(fields, hit, miss):
     Path("claims/60_toy.toml").write_text(CLAIMS.replace("paper = 100", f"paper = 100\n{fields}"))
-    assert verdicts(Inputs("paper"), edges).at[0, "verdict"] == verdict
+    rows = [verdicts(Inputs("paper"), edges).loc[0, ["verdict", "agrees"]].tolist() for edges in (100, 0)]
+    assert rows == [[hit, "True"], [miss, "False"]]
+
+
+def test_a_row_has_the_result_in_words_our_control_and_what_was_set_afterwards():
+    fields = 'paper = 100\nresult = "{} edges"\nafter_the_fact = "An outlier is left out."'
+    Path("claims/60_toy.toml").write_text(CLAIMS.replace("paper = 100", fields))
+    row = verdicts(Inputs("paper"), Measured(98, control="shuffled tumours give 3")).loc[0]
+    assert row[["ours", "result", "control"]].tolist() == ["98", "98 edges", "shuffled tumours give 3"]
+    assert row["after_the_fact"] == "An outlier is left out."
 
 
 @pytest.mark.parametrize("of", ["", "GBM"])
@@ -116,9 +125,13 @@ def test_a_second_run_in_jupyter_removes_the_firsts_files_but_not_the_users(fold
     first.finish()
     (folder / "genes.tsv").write_text("my edit")
     Report("60_toy", Inputs()).table("interrupted", pd.DataFrame({"x": [1]}))
-    Report("60_toy", Inputs()).table("genes", pd.DataFrame({"x": [2]}))
-    found = {path.name: path.read_text() for path in folder.rglob("*.*") if path.name != "report.json"}
+    second = Report("60_toy", Inputs())
+    second.table("genes", pd.DataFrame({"x": [2]}))
+    assert (folder / "genes.tsv").read_text() == "my edit" and (folder / "figures/old.png").exists()
+    second.finish()
+    found = {path.name: path.read_text() for path in folder.glob("[gi]*")}
     assert found == {"genes.tsv": "x\n2\n", "genes.edited.tsv": "my edit"}
+    assert not (folder / "figures/old.png").exists()
 
 
 def test_figures_suit_a_journal_and_keep_a_users_names_as_text(folder, monkeypatch):
