@@ -1,20 +1,27 @@
 """iCell (Malod-Dognin et al. 2019): fusing networks by matrix tri-factorisation, and comparing the results."""
 
-from omicslib.fusion.choosing_k import Restarts, restarts, stability
-from omicslib.fusion.coherence import enriched_percent, enriched_sets, unit_clusters
+from omicslib.fusion.baselines import graphfuse_clusters, mcl_clusters, scml_clusters, snf_clusters, wssnmtf
+from omicslib.fusion.clusters import Restarts, enriched_percent, enriched_sets, restarts, stability, unit_clusters
 from omicslib.fusion.domains import DomainTest, FunctionalMap, domain_test, safe
-from omicslib.fusion.factorisation import Fusion, fuse
+from omicslib.fusion.factorisation import Fusion, error_as_printed, fuse
 from omicslib.fusion.layers import best_connected, layer_combinations, layer_overlap
 from omicslib.fusion.layout import neighbourhoods, spring_layout
-from omicslib.fusion.misprint import error_as_printed
-from omicslib.fusion.rewired import edge_changes, graphlet_rewiring, partner_scores, rewiring, rewiring_across
-from omicslib.fusion.rivals import graphfuse_clusters, mcl_clusters, scml_clusters, snf_clusters
-from omicslib.fusion.turnover import agreement, expression_classes, random_turnover
+from omicslib.fusion.rewired import (
+    agreement,
+    edge_changes,
+    expression_classes,
+    graphlet_rewiring,
+    partner_scores,
+    random_turnover,
+    rewiring,
+    rewiring_across,
+)
 from omicslib.fusion.two_groups import (
     MIN_GROUP,
     GroupComparison,
     compare_groups,
     differential_correlation,
+    differential_expression,
     rewiring_between,
 )
 
@@ -29,6 +36,7 @@ __all__ = [
     "best_connected",
     "compare_groups",
     "differential_correlation",
+    "differential_expression",
     "domain_test",
     "edge_changes",
     "enriched_percent",
@@ -54,4 +62,5 @@ __all__ = [
     "spring_layout",
     "stability",
     "unit_clusters",
+    "wssnmtf",
 ]

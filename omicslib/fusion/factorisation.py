@@ -1,24 +1,24 @@
 """Fusing networks by factorising them together (Malod-Dognin et al. 2019)."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.sparse.linalg import eigsh
 from threadpoolctl import threadpool_limits
 
-from omicslib.errors import InputError, require_count
-from omicslib.fusion.starts import first_factor
+from omicslib.errors import InputError, a_few, require_count
+from omicslib.fusion.layers import Layers, align
 from omicslib.network import Network
-
-Layers = Mapping[Any, Network] | Sequence[Network]
 
 MAX_K = 1_000
 MAX_ENTRIES = 50_000_000  # genes x k
 MAX_ICELL_EDGES = 50_000_000
 _BLOCK_ENTRIES = 1_000_000  # of G Gᵀ at a time
+FLOOR = 1e-10  # the updates multiply, so an entry that starts at zero stays there
+_DENSE_UP_TO = 300  # genes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,16 +33,30 @@ class Fusion:
         A k x k frame for each layer, under its name or its position: how the clusters are wired there.
     error
         The relative square error after each round.
+    isolated
+        The genes that have no edge in any layer.
     """
 
     G: pd.DataFrame
     S: dict[Any, pd.DataFrame]
     error: pd.Series
+    isolated: tuple[Any, ...] = ()
 
     @property
     def clusters(self) -> pd.Series:
         """Each gene's cluster: the column of G with its largest entry."""
         return self.G.idxmax(axis=1).rename("cluster")
+
+    def normalised(self) -> "Fusion":
+        """The same fit with G's columns at length one, and without the `isolated` genes.
+
+        The data fixes neither the scale of a column nor the row of a gene that has no edge, yet the paper's `clusters`
+        and `network` depend on both. Those of this fit do not, so they are the ones to use on your own networks.
+        """
+        g = self.G.drop(list(self.isolated))
+        length = np.linalg.norm(g, axis=0)
+        length[length == 0] = 1
+        return Fusion(g / length, {name: s * np.outer(length, length) for name, s in self.S.items()}, self.error)
 
     def network(self, top: float = 0.01, unit: str | None = None) -> Network:
         """The iCell: an edge wherever an entry of G Gᵀ is in the top share of its row or of its column.
@@ -113,12 +127,8 @@ def fuse(
 
     Returns
     -------
-    The factors G and S, and the error after each round.
-
-    Notes
-    -----
-    A gene without any edge still has a tiny row of G, as in the authors' program, and so gets a cluster and iCell edges
-    that mean nothing. Drop such genes first if that matters.
+    The factors G and S as the authors' program gives them, and the error after each round. For clusters and an iCell
+    that depend on the data alone, take its `normalised()`.
 
     References
     ----------
@@ -150,30 +160,8 @@ def fuse(
         pd.DataFrame(g, genes, clusters),
         {name: pd.DataFrame(block, clusters, clusters) for name, block in zip(matrices, s, strict=True)},
         pd.Series(error, pd.RangeIndex(1, iterations + 1, name="round"), name="error"),
+        tuple(genes[sum(a.sum(axis=1) for a in matrices.values()) == 0]),
     )
-
-
-def align(layers: Layers) -> tuple[pd.Index, dict[Any, sparse.csr_array]]:
-    """The genes of all layers, and each layer's adjacency matrix over them, by its name or position."""
-    named = dict(layers) if isinstance(layers, Mapping) else dict(enumerate(layers)) if np.iterable(layers) else {}
-    if not named or not all(isinstance(layer, Network) for layer in named.values()):
-        raise InputError("layers must be a dict or a list of one or more Networks")
-    for name, layer in named.items():
-        if layer.directed:
-            raise InputError(f"layer {name} is directed, but fusion needs undirected networks")
-    if not any(layer.n_edges for layer in named.values()):
-        raise InputError("no layer has an edge")
-    genes = next(iter(named.values())).genes
-    if all(layer.genes.equals(genes) for layer in named.values()):
-        return genes, {name: layer.adjacency for name, layer in named.items()}
-    names = pd.Index(np.concatenate([layer.genes for layer in named.values()]), name="gene")
-    shared = names[names.duplicated()]
-    filled = {name: layer for name, layer in named.items() if layer.n_edges}
-    for name, layer in filled.items():
-        if len(filled) > 1 and not layer.genes.isin(shared).any():
-            raise InputError(f"layer {name} shares no gene with the others: are its genes named in another way?")
-    genes = names.unique().sort_values()
-    return genes, {name: layer.reindex(genes).adjacency for name, layer in named.items()}
 
 
 def check_k(k: int, genes: int) -> None:
@@ -183,3 +171,62 @@ def check_k(k: int, genes: int) -> None:
         raise InputError(f"k is {k:,}, but the layers have only {genes:,} genes")
     if k > MAX_K or k * genes > MAX_ENTRIES:
         raise InputError(f"k = {k:,} on {genes:,} genes is past the limits: k {MAX_K:,}, genes x k {MAX_ENTRIES:,}")
+
+
+def error_as_printed(layers: Layers, k: int = 50, iterations: int = 30) -> pd.Series:
+    """The error at round 0 and after each round of equation 7 as the paper prints it: `fuse`'s fraction, upside down.
+
+    It starts as the authors' program does. The series ends early if G overflows.
+    """
+    require_count("iterations", iterations, 1)
+    g, matrices = fuse(layers, k, 0).G.to_numpy(), list(align(layers)[1].values())
+    errors: list[float] = []
+    with np.errstate(all="ignore"):
+        while len(errors) <= iterations and np.isfinite(length := np.linalg.norm(g, axis=0)).all():
+            g = g / np.where(length > 0, length, 1)  # changes neither the fit nor the rule
+            gram, ag = g.T @ g, np.array([a @ g for a in matrices])
+            inverse, between = np.linalg.inv(gram + 1e-10 * np.eye(k)), g.T @ ag
+            s = inverse @ between @ inverse
+            errors.append(1 - np.vdot(s, between) / sum(a.nnz for a in matrices))
+            ags, q = ag @ s, s @ gram @ s
+            above = np.maximum(-ags, 0).sum(0) + g @ np.maximum(q, 0).sum(0)
+            below = np.maximum(ags, 0).sum(0) + g @ np.maximum(-q, 0).sum(0)
+            g = g * np.sqrt(above / np.maximum(below, 1e-300))
+    return pd.Series(errors, name="error").rename_axis("round")
+
+
+def first_factor(
+    matrices: list[sparse.csr_array], genes: pd.Index, k: int, start: str | pd.DataFrame, seed: int
+) -> np.ndarray:
+    """G before the first round, genes x k. `fuse` describes each kind of start."""
+    if isinstance(start, pd.DataFrame):
+        return _given(start, genes)
+    if not isinstance(start, str) or start not in ("program", "paper", "random"):
+        shown = repr(start) if isinstance(start, str) else f"a {type(start).__name__}"
+        raise InputError(f"start must be 'program', 'paper', 'random' or a genes x k frame, not {shown}")
+    if start == "random":
+        return np.random.default_rng(seed).random((len(genes), k))
+    summed = sum(matrices[1:], matrices[0])
+    if len(genes) <= max(_DENSE_UP_TO, 2 * k + 1):
+        values, vectors = np.linalg.eigh(summed.toarray())
+    else:
+        values, vectors = eigsh(summed, k, which="LM", rng=np.random.default_rng(0))
+    largest = np.argsort(-np.abs(values), kind="stable")[:k]
+    values, vectors = values[largest], vectors[:, largest]
+    positive, negative = np.maximum(vectors, 0), np.maximum(-vectors, 0)
+    larger_part = np.where((positive**2).sum(0) > (negative**2).sum(0), positive, negative)  # equation 8
+    scale = np.abs(values) if start == "program" else np.sqrt(np.abs(values) / len(matrices))
+    return np.maximum(larger_part * scale, FLOOR)
+
+
+def _given(start: pd.DataFrame, genes: pd.Index) -> np.ndarray:
+    if start.index.has_duplicates:
+        raise InputError(f"the start names these genes twice: {a_few(start.index[start.index.duplicated()])}")
+    if len(missing := genes[~genes.isin(start.index)]):
+        raise InputError(f"the start has no row for {len(missing):,} of the layers' genes: {a_few(missing)}")
+    g = np.array(start.loc[genes].apply(pd.to_numeric, errors="coerce"), dtype=np.float64, order="C")
+    if (bad := ~(np.isfinite(g) & (g >= 0)).all(1)).any():
+        raise InputError(f"the start must hold finite numbers of at least zero, but does not for {a_few(genes[bad])}")
+    if not g.any():
+        raise InputError("the start is all zeros, which the updates cannot change")
+    return g

@@ -1,16 +1,42 @@
-"""Sets of layers: their combinations, the edges that they share, and their core."""
+"""Sets of layers: their common genes, their combinations, the edges that they share, and their core."""
 
+from collections.abc import Mapping, Sequence
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from omicslib.errors import require_count
-from omicslib.fusion.factorisation import Layers, align
+from omicslib.errors import InputError, require_count
 from omicslib.network import Network
 
+Layers = Mapping[Any, Network] | Sequence[Network]
+
 _EVERY_COMBINATION_UP_TO = 4  # layers
+
+
+def align(layers: Layers) -> tuple[pd.Index, dict[Any, sparse.csr_array]]:
+    """The genes of all layers, and each layer's adjacency matrix over them, by its name or position."""
+    named = dict(layers) if isinstance(layers, Mapping) else dict(enumerate(layers)) if np.iterable(layers) else {}
+    if not named or not all(isinstance(layer, Network) for layer in named.values()):
+        raise InputError("layers must be a dict or a list of one or more Networks")
+    for name, layer in named.items():
+        if layer.directed:
+            raise InputError(f"layer {name} is directed, but fusion needs undirected networks")
+    if not any(layer.n_edges for layer in named.values()):
+        raise InputError("no layer has an edge")
+    genes = next(iter(named.values())).genes
+    if all(layer.genes.equals(genes) for layer in named.values()):
+        return genes, {name: layer.adjacency for name, layer in named.items()}
+    names = pd.Index(np.concatenate([layer.genes for layer in named.values()]), name="gene")
+    shared = names[names.duplicated()]
+    filled = {name: layer for name, layer in named.items() if layer.n_edges}
+    for name, layer in filled.items():
+        if len(filled) > 1 and not layer.genes.isin(shared).any():
+            raise InputError(f"layer {name} shares no gene with the others: are its genes named in another way?")
+    genes = names.unique().sort_values()
+    return genes, {name: layer.reindex(genes).adjacency for name, layer in named.items()}
 
 
 def layer_combinations(layers: Layers) -> dict[str, dict[str, Network]]:
@@ -18,20 +44,6 @@ def layer_combinations(layers: Layers) -> dict[str, dict[str, Network]]:
 
     A layer without an edge is part of the whole only. Of more than four layers, the choices are each alone, all but
     each, and the whole.
-
-    Parameters
-    ----------
-    layers
-        Undirected networks, as a dict by name or as a list. They are taken over the union of their genes.
-
-    Returns
-    -------
-    The layers of each choice, ready for `fuse`.
-
-    Examples
-    --------
-    >>> list(layer_combinations({name: Network.from_edges([("A", "B")]) for name in ("PPI", "GI")}))
-    ['PPI', 'GI', 'PPI + GI']
     """
     genes, matrices = align(layers)
     whole = {name: Network(genes, matrix) for name, matrix in matrices.items()}
@@ -42,28 +54,9 @@ def layer_combinations(layers: Layers) -> dict[str, dict[str, Network]]:
 
 
 def layer_overlap(layers: Layers) -> pd.DataFrame:
-    """Count the edges that the layers share.
+    """For each of `layer_combinations`: the `edges` that all its `layers` have, and those that `only` they have.
 
-    Parameters
-    ----------
-    layers
-        Undirected networks, as a dict by name or as a list. They are taken over the union of their genes.
-
-    Returns
-    -------
-    A row for each of `layer_combinations`, with the number of `layers` in it. `edges` are in all of its layers, and
-    `only` are in no other layer besides. `by_chance` is what `edges` would be if each layer's edges fell on pairs of
-    genes at random.
-
-    Examples
-    --------
-    >>> one, two = Network.from_edges([("A", "B"), ("B", "C")]), Network.from_edges([("A", "B")])
-    >>> layer_overlap({"PPI": one, "GI": two}).round(2)
-                 layers  edges  only  by_chance
-    combination
-    PPI               1      2     1       2.00
-    GI                1      1     0       1.00
-    PPI + GI          2      1     1       0.67
+    `by_chance` is what `edges` would be if each layer's edges fell on pairs of genes at random.
     """
     genes, matrices = align(layers)
     depth, pairs, rows = sum(matrices.values()), len(genes) * (len(genes) - 1) / 2, {}
@@ -78,19 +71,7 @@ def layer_overlap(layers: Layers) -> pd.DataFrame:
 
 
 def best_connected(layers: Layers, count: int) -> dict[str, Network]:
-    """The layers among the `count` genes with most edges in all layers together. Ties go by name.
-
-    Parameters
-    ----------
-    layers
-        Undirected networks, as a dict by name or as a list. They are taken over the union of their genes.
-    count
-        The number of genes to keep.
-
-    Returns
-    -------
-    Each layer, cut down to those genes.
-    """
+    """The layers among the `count` genes with most edges in all layers together. Ties go by name."""
     require_count("the number of genes", count, 2)
     genes, matrices = align(layers)
     degree = pd.Series(sum(matrix.sum(axis=1) for matrix in matrices.values()), genes).sort_index()

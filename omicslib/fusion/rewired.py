@@ -1,6 +1,6 @@
 """How much each gene's wiring differs between states of a tissue."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -9,17 +9,16 @@ import pandas as pd
 from scipy import sparse
 
 from omicslib.errors import InputError, a_few, require_count
-from omicslib.fusion._mock_cancers import turnover_p
-from omicslib.fusion.factorisation import Layers, align, check_k, fuse
+from omicslib.fusion._nulls import turnover_p
+from omicslib.fusion.clusters import MAX_STARTS
+from omicslib.fusion.factorisation import check_k, fuse
+from omicslib.fusion.layers import Layers, align
 from omicslib.graphlets.distances import orbit_distance
 from omicslib.graphlets.orbits import orbit_counts
 from omicslib.network import Network
 from omicslib.parallel import thread_map
 from omicslib.stats.enrichment_tests import fdr
 
-__all__ = ["edge_changes", "graphlet_rewiring", "partner_scores", "rewiring", "rewiring_across"]
-
-MAX_STARTS = 1_000
 _POWER = 2 / 3  # of the degree; in the paper's four cancers, 1/2 favours genes with few edges and 1 favours hubs
 _ANCHORS = 4  # genes around which each cluster starts
 _ROUNDS = 50
@@ -118,63 +117,26 @@ def rewiring(
 def rewiring_across(
     states: Mapping[str, Layers], seed: int = 0, k: int = 50, iterations: int = _ROUNDS, starts: int = 50
 ) -> pd.DataFrame:
-    """The partner score of `rewiring` for two or more states, as a mean over all pairs of them.
-
-    Parameters
-    ----------
-    states
-        The same layers in each state, by its name.
-    seed, k, iterations, starts
-        As for `rewiring`.
-
-    Returns
-    -------
-    By gene, most rewired first: `score`, `uncertainty`, `distance` and `degree`.
-    """
+    """The partner score of `rewiring` for two or more states by name, as a mean over all pairs of them."""
     require_count("starts", starts, 2)
     distances, degree = _distances(states, seed, k, iterations, starts)
-    columns = {
-        "score": distances.mean(axis=1) * degree**_POWER,
-        "uncertainty": distances.sem(axis=1) * degree**_POWER,
-        "distance": distances.mean(axis=1),
-        "degree": degree,
-    }
-    return pd.DataFrame(columns).sort_values(["score", "gene"], ascending=[False, True])
+    mean, weight = distances.mean(axis=1), degree**_POWER
+    table = pd.DataFrame({"score": mean * weight, "uncertainty": distances.sem(axis=1) * weight})
+    return table.assign(distance=mean, degree=degree).sort_values(["score", "gene"], ascending=[False, True])
 
 
 def partner_scores(
     states: Mapping[str, Layers], seed: int = 0, k: int = 50, iterations: int = _ROUNDS, starts: int = 50
 ) -> pd.DataFrame:
-    """The partner score from each start on its own.
-
-    Parameters
-    ----------
-    states, seed, k, iterations, starts
-        As for `rewiring_across`.
-
-    Returns
-    -------
-    Genes x starts. The mean of a row is the gene's `score`.
-    """
+    """Genes x starts: the partner score from each start on its own. A row's mean is `rewiring_across`'s `score`."""
     distances, degree = _distances(states, seed, k, iterations, starts)
     return distances.mul(degree**_POWER, axis=0)
 
 
 def graphlet_rewiring(counts: Sequence[pd.DataFrame]) -> pd.Series:
-    """The paper's score: a gene's mean graphlet distance over all pairs of networks.
+    """The paper's score (equations 15 and 16): a gene's mean graphlet distance over all pairs of networks.
 
-    Parameters
-    ----------
-    counts
-        The `graphlets.orbit_counts` of two or more networks.
-
-    Returns
-    -------
-    The scores of the genes that every network has, most rewired first.
-
-    References
-    ----------
-    Malod-Dognin et al. (2019), equations 15 and 16.
+    It takes the networks' `graphlets.orbit_counts`, and gives the genes that all of them have, most rewired first.
     """
     if len(counts) < 2:
         raise InputError(f"rewiring needs the orbit counts of at least two networks, not {len(counts)}")
@@ -185,22 +147,54 @@ def graphlet_rewiring(counts: Sequence[pd.DataFrame]) -> pd.Series:
 
 
 def edge_changes(cancer_layers: Layers, control_layers: Layers) -> pd.DataFrame:
-    """Count the edges that each gene keeps, gains and loses.
-
-    Parameters
-    ----------
-    cancer_layers, control_layers
-        The same layers in each state.
-
-    Returns
-    -------
-    For each gene of both states: its mean `degree` in all layers together, and the edges `gained` and `lost`.
-    """
+    """For each gene of both states: its mean `degree` in all layers together, and the edges `gained` and `lost`."""
     genes, shared, (cancer, control) = _on_common_genes({"cancer": cancer_layers, "control": control_layers})
     after, before = (sum(layer.sum(axis=1) for layer in state) for state in (cancer, control))
     kept = sum((a * b).sum(axis=1) for a, b in zip(cancer, control, strict=True))
     table = pd.DataFrame({"degree": (after + before) / 2, "gained": after - kept, "lost": before - kept}, genes)
     return table[shared].astype({"gained": int, "lost": int})
+
+
+def expression_classes(cancer: Iterable[str], control: Iterable[str], genes: Iterable[str]) -> dict[str, pd.Index]:
+    """Split `genes` into the paper's four sets, by whether the `cancer` and the `control` express them."""
+    index = pd.Index(list(genes), name="gene")
+    after, before = index.isin(list(cancer)), index.isin(list(control))
+    return {
+        "always silenced": index[~before & ~after],
+        "cancer-silenced": index[before & ~after],
+        "cancer-activated": index[~before & after],
+        "always expressed": index[before & after],
+    }
+
+
+def random_turnover(
+    generic: Mapping[str, Network], cancer: Iterable[str], control: Iterable[str], seed: int = 0
+) -> dict[str, Network]:
+    """A mock cancer's layers: the control loses and gains as many genes as in the real cancer, but at random."""
+    require_count("seed", seed, 0)
+    rng, genes = np.random.default_rng(seed), sorted(set().union(*(layer.genes for layer in generic.values())))
+    silent, lost, gained, kept = expression_classes(cancer, control, genes).values()
+    if kept.empty:
+        raise InputError("no gene of the layers is expressed in both the cancer and the control")
+    staying = rng.permutation(kept.union(lost))[: len(kept)]
+    joining = rng.permutation(silent.union(gained))[: len(gained)]
+    return {name: layer.reindex(sorted([*staying, *joining])) for name, layer in generic.items()}
+
+
+def agreement(first: pd.Series, second: pd.Series, top: int = 500) -> pd.Series:
+    """Two scores' `spearman` correlation, how many of their `top` genes are `shared`, and how many `chance` gives.
+
+    Only genes with both scores count. A score that does not vary has no top, and correlates with none.
+    """
+    require_count("top", top, 1)
+    both = pd.concat([first, second], axis=1, join="inner", ignore_index=True).dropna().sort_index()
+    if both.empty:
+        raise InputError("the two scores have no gene in common")
+    chance = min(top, len(both)) ** 2 / len(both)
+    if (both.nunique() < 2).any():
+        return pd.Series({"spearman": 0.0, "shared": 0.0, "chance": chance})
+    shared = both[0].nlargest(top).index.intersection(both[1].nlargest(top).index)
+    return pd.Series({"spearman": both.corr("spearman").iloc[0, 1], "shared": len(shared), "chance": chance})
 
 
 def _distances(

@@ -6,20 +6,19 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+from scipy import sparse, special
 from threadpoolctl import threadpool_limits
 
 from omicslib.errors import InputError, a_few, nearest, require_count
-from omicslib.fusion._shuffles import Batch, design, p_values
-from omicslib.fusion.coherence import enriched_sets
-from omicslib.fusion.factorisation import Fusion, Layers, align, fuse
+from omicslib.fusion._nulls import Batch, design, p_values
+from omicslib.fusion.clusters import enriched_sets
+from omicslib.fusion.factorisation import Fusion, fuse
+from omicslib.fusion.layers import Layers, align
 from omicslib.network import Network
 from omicslib.parallel import thread_map
 from omicslib.preprocess.batches import correct_batches
 from omicslib.preprocess.matrix import as_expression
 from omicslib.stats.enrichment_tests import fdr
-
-__all__ = ["MIN_GROUP", "GroupComparison", "compare_groups", "differential_correlation", "rewiring_between"]
 
 MIN_GROUP = 15
 _FEWEST_GENES, _SMALLEST_CLUSTER = 20, 3
@@ -34,22 +33,8 @@ _BLOCK = 1000  # genes at a time
 class GroupComparison:
     """What `compare_groups` found.
 
-    Attributes
-    ----------
-    fused
-        The fusion of the measured co-expression with any other layers.
-    members
-        By gene, its `cluster` and its `weight` there. Genes of clusters that are too small to use have no row.
-    names
-        Each cluster's name: its `leaders`, unless `named` has added a gene set.
-    correlations
-        For the first group and for the second, genes x clusters: the correlation with the cluster's activity.
-    ranks
-        For each group, genes x the samples that were used: ranks with mean 0 and standard deviation 1.
-    tests
-        The columns of `table` that do not name clusters.
-    design
-        How the labels were shuffled, in words.
+    `members` has each gene's `cluster` and `weight` in the fusion, and `names` each cluster's name. For each group,
+    `correlations` is genes x clusters, and `ranks` is genes x samples. `design` says how the labels were shuffled.
     """
 
     fused: Fusion
@@ -86,19 +71,7 @@ class GroupComparison:
         return replace(self, names=pd.Series(names, self.names.index, name="name"))
 
     def neighbourhood(self, gene: Any, partners: int = 10) -> pd.DataFrame:
-        """A gene's closest partners in either group.
-
-        Parameters
-        ----------
-        gene
-            One of the genes that were tested.
-        partners
-            How many to take from each group.
-
-        Returns
-        -------
-        By partner, Spearman's correlation with `gene` in the `first` group and in the `second`.
-        """
+        """A gene's closest `partners` in either group, with its Spearman correlation in the `first` and `second`."""
         require_count("partners", partners)
         if gene not in self.tests.index:
             raise InputError(f"{gene} is not among the genes that were tested; {nearest(gene, self.tests.index)}")
@@ -194,17 +167,7 @@ def compare_groups(
     shuffles: int = 1000,
     batch: Batch = None,
 ) -> GroupComparison:
-    """As `rewiring_between`, with the clusters and correlations that the table was made from.
-
-    Parameters
-    ----------
-    first, second, layers, seed, k, shuffles, batch
-        See `rewiring_between`.
-
-    Returns
-    -------
-    The comparison, whose `table` is what `rewiring_between` returns.
-    """
+    """As `rewiring_between`, with the clusters and correlations that the `table` was made from."""
     require_count("seed", seed, 0)
     require_count("k", k, 2)
     first, second = _checked(first, second)
@@ -218,8 +181,11 @@ def compare_groups(
     ranks = _ranks(first), _ranks(second)
     pooled = np.ascontiguousarray(np.hstack(ranks))
 
-    fused = fuse({"measured": _coexpression(pooled, genes), **_cut(layers, genes)}, _fitting(k, genes), _ROUNDS)
-    members = _members(fused.G.loc[genes])
+    k = min(k, max(len(genes) // 20, 2))
+    fused = fuse({"measured": _coexpression(pooled, genes), **_cut(layers, genes)}, k, _ROUNDS)
+    g = fused.normalised().G.loc[genes]
+    members = pd.DataFrame({"cluster": g.idxmax(axis=1), "weight": g.max(axis=1)})
+    members = members[members.groupby("cluster")["weight"].transform("size") >= _SMALLEST_CLUSTER]
     correlate = _Correlator(pooled, genes.get_indexer(members.index), members)
     shares = members["cluster"].value_counts(normalize=True).sort_index().to_numpy(dtype=np.float32)
 
@@ -240,22 +206,34 @@ def compare_groups(
     return GroupComparison(fused, members, names, correlations, ranks, tests, plan.text)
 
 
+def differential_expression(first: Any, second: Any, batch: Batch = None) -> pd.DataFrame:
+    """Test each gene for a different mean level in two groups, which are given as to `rewiring_between`.
+
+    The difference is fitted by least squares with a term for each pair and each batch, and has an HC2 standard error
+    on one degree of freedom fewer than the smaller group has samples. For unrelated samples that is Welch's statistic,
+    and for pairs it is the paired t test. Gives `log2_fold`, `t`, `p` and `q` by gene, the largest |t| first.
+    """
+    first, second = _checked(first, second)
+    plan = design(first.columns, second.columns, batch)
+    first, second = first[plan.first], second[plan.second]
+    if plan.batches is not None:  # a patient's two samples may lie in two batches
+        first, second = _without_batches(first, second, plan.batches)
+    is_first = np.arange(len(plan.blocks)) < first.shape[1]
+    table = pd.DataFrame(np.vstack([is_first, np.hstack([first, second])]).T)
+    within = (table - table.groupby(plan.blocks).transform("mean")).to_numpy()
+    used = within[:, 0] != 0  # a block that holds one group alone says nothing of the difference
+    x, y = within[used, 0], within[used, 1:]
+    fold, leverage = x @ y / (x @ x), 1 / np.bincount(plan.blocks)[plan.blocks[used]] + x**2 / (x @ x)
+    error = np.sqrt((x**2 / (1 - leverage)) @ (y - np.outer(x, fold)) ** 2) / (x @ x)
+    t = fold / np.maximum(error, 1e-9)
+    p = 2 * special.stdtr(min((x > 0).sum(), (x < 0).sum()) - 1, -np.abs(t))
+    tests = pd.DataFrame({"log2_fold": fold, "t": t, "p": p, "q": fdr(p)}, first.index)
+    return tests.iloc[np.argsort(-np.abs(t), kind="stable")]
+
+
 def differential_correlation(first: Any, second: Any) -> pd.Series:
-    """A baseline without clusters: how much each gene's correlations with all other genes differ between two groups.
-
-    Parameters
-    ----------
-    first, second
-        As for `rewiring_between`.
-
-    Returns
-    -------
-    By gene, largest first: the mean absolute difference of the Fisher z of its Spearman correlations, in standard
-    errors. This ranks genes, and is no test.
-
-    References
-    ----------
-    The z-score of each pair of genes is that of DGCA (McKenzie et al. 2016).
+    """A baseline without clusters or a test, after DGCA (McKenzie et al. 2016). By gene, largest first: the mean
+    absolute difference between the groups in the Fisher z of its Spearman correlations, in standard errors.
     """
     first, second = _varying(*_checked(first, second))
     ranks, count = [_ranks(group).to_numpy() for group in (first, second)], len(first)
@@ -334,19 +312,12 @@ def _without_batches(first: pd.DataFrame, second: pd.DataFrame, batches: pd.Seri
     both = pd.concat([first, second], axis=1, ignore_index=True)
     is_first = both.columns < first.shape[1]
     both = correct_batches(both, batches, pd.Series(is_first))
-    return [
-        both.loc[:, is_first].set_axis(first.columns, axis=1),
-        both.loc[:, ~is_first].set_axis(second.columns, axis=1),
-    ]
+    return [both.loc[:, own].set_axis(group.columns, axis=1) for own, group in ((is_first, first), (~is_first, second))]
 
 
 def _ranks(group: pd.DataFrame) -> pd.DataFrame:
     centred = group.rank(axis=1) - (group.shape[1] + 1) / 2
     return centred.div(centred.std(axis=1, ddof=0).clip(lower=1e-9), axis=0).astype(np.float32)
-
-
-def _fitting(k: int, genes: pd.Index) -> int:
-    return min(k, max(len(genes) // 20, 2))
 
 
 def _coexpression(pooled: np.ndarray, genes: pd.Index) -> Network:
@@ -370,12 +341,6 @@ def _cut(layers: Layers | None, genes: pd.Index) -> dict[str, Network]:
     if not any(layer.n_edges for layer in cut.values()):
         raise InputError(f"no edge of the layers ({a_few(known)}) joins two of the genes ({a_few(genes)})")
     return {name: layer for name, layer in cut.items() if layer.n_edges}
-
-
-def _members(g: pd.DataFrame) -> pd.DataFrame:
-    g = g / np.maximum(np.linalg.norm(g, axis=0), 1e-300)  # the fit leaves each column's scale free
-    members = pd.DataFrame({"cluster": g.idxmax(axis=1), "weight": g.max(axis=1)})
-    return members[members.groupby("cluster")["weight"].transform("size") >= _SMALLEST_CLUSTER]
 
 
 def _leaders(members: pd.DataFrame) -> pd.Series:

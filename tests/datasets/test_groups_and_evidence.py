@@ -98,6 +98,7 @@ def test_groups_that_cannot_be_made_name_the_remedy(given, groups, levels, cause
         datasets.two_groups(given({"arm": list("abc") * 20}), groups, levels)
 
 
+@pytest.mark.slow
 def test_breast_cancer_has_normal_tissue_and_the_recommended_endpoint(paper_data, monkeypatch):
     monkeypatch.setattr("omicslib.datasets.sources.screens.essential_genes", lambda tissue: None)  # slow to parse
     found = datasets.evidence(datasets.tissues(datasets.Inputs("paper"), ["breast"])["breast"])

@@ -81,6 +81,7 @@ def test_the_simulated_matrices_give_the_simulated_lists():
     assert all(own.expressed(state).equals(simulated.expressed(state)) for state in ("cancer", "control"))
 
 
+@pytest.mark.slow
 def test_the_papers_3077_genes_are_expressed_in_all_20_cancers(paper_data):
     found = datasets.tissues(datasets.Inputs("paper"), datasets.CANCERS)
     assert len(found) == 20
@@ -89,16 +90,19 @@ def test_the_papers_3077_genes_are_expressed_in_all_20_cancers(paper_data):
     assert [layer.n_edges for layer in datasets.tissue_layers("Breast cancer").values()] == [93_469, 74_137, 4_679]
 
 
+@pytest.mark.slow
 def test_the_atlas_has_the_papers_p_for_mrpl3(paper_data):
     assert datasets.atlas_survival().loc["MRPL3", "breast"] == pytest.approx(0.0175, abs=5e-5)
 
 
+@pytest.mark.slow
 def test_entrez_ids_cut_the_generic_layers(paper_data, tmp_path):
     (tmp_path / "mine.txt").write_text("7157\n4193\n672\n")
     tissue = datasets.tissues(datasets.Inputs("paper", cancer_genes=tmp_path / "mine.txt"), ["breast"])["mine"]
     assert ["MDM2", "TP53"] in tissue.cancer["GI"].edges().to_numpy().tolist()
 
 
+@pytest.mark.slow
 def test_screens_are_read_by_cell_line_and_by_half_of_a_tissues_lines(paper_data, monkeypatch):
     """On made-up rows in the form of the real files, which take a minute to parse."""
     rows = [

@@ -42,6 +42,7 @@ def test_kernels_equal_the_plain_rounds_across_padding_edges(n, k, start):
     assert difference(fusion.fuse(layers, k, 30, start).G, expected) < 1e-4
 
 
+@pytest.mark.slow
 def test_kernels_are_right_on_a_processor_without_wide_vectors(tmp_path):
     tests = [__file__, "-k", "original_programs_after_50_rounds or 330-67"]  # 67 columns take both neighbour loops
     narrow = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": str(tmp_path)}
@@ -153,6 +154,7 @@ def test_bad_input_is_refused_by_name(arguments, message):
         fusion.fuse(**{"layers": [PATH], "k": 2} | arguments)
 
 
+@pytest.mark.slow
 def test_breast_cancer_icell_has_the_known_size_and_error(paper_data):
     layers = datasets.tissue_layers("breast", "cancer")
     fused = fusion.fuse(layers, iterations=200)
@@ -160,3 +162,15 @@ def test_breast_cancer_icell_has_the_known_size_and_error(paper_data):
     assert 0.85 < fused.error[200] < 0.87
     printed = fusion.error_as_printed(layers, iterations=7)
     assert printed.iloc[[0, -1]].tolist() == pytest.approx([0.894, 0.998], abs=1e-3)
+
+
+def test_the_normalised_fit_ignores_the_starts_scale_and_genes_without_edges():
+    layers = [layer.reindex(range(125)) for layer in random_layers(120)]
+    start = fusion.fuse(layers, 6, 0).G
+    fits = [fusion.fuse(layers, 6, 30, start * scale) for scale in (1, [0.01, 1, 1, 1, 1, 100])]
+    one, other = (fit.normalised() for fit in fits)
+    assert (fits[0].clusters != fits[1].clusters).mean() > 0.3 and one.clusters.equals(other.clusters)
+    assert list(one.clusters.index) == list(one.network(0.05).genes) == list(range(120))
+    assert fits[0].network(0.05).degree()[120:].min() > 0  # as published
+    expected = (fits[0].G @ fits[0].S[0] @ fits[0].G.T).iloc[:120, :120]
+    assert difference(one.G @ one.S[0] @ one.G.T, expected) < 1e-10

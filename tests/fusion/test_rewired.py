@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from omicslib import InputError, Network, datasets, fusion, graphlets
-from omicslib.fusion._mock_cancers import turnover_p
+from omicslib.fusion._nulls import turnover_p
 
 
 @pytest.fixture(scope="module")
@@ -48,6 +48,7 @@ def test_equal_states_give_no_rewiring(tissue, method):
     assert (same[["score", "gained", "lost"]] == 0).all(axis=None)
 
 
+@pytest.mark.slow
 def test_two_seeds_differ_by_about_the_stated_uncertainty(tissue, ranked):
     other = fusion.rewiring(tissue.cancer, tissue.control, seed=1)
     z = ((ranked["score"] - other["score"]) / np.hypot(ranked["uncertainty"], other["uncertainty"])).dropna()
@@ -132,6 +133,7 @@ def test_planted_genes_pass_the_test_and_the_score_stays_as_it_is(tissue):
     )
 
 
+@pytest.mark.slow
 def test_mock_cancers_give_next_to_no_call(tissue):
     states = [tissue.expressed(state) for state in tissue.states]
     mocks = [fusion.random_turnover(tissue.generic, *states, seed) for seed in range(4)]
@@ -161,6 +163,7 @@ def test_a_constant_score_agrees_with_nothing():
     assert fusion.agreement(pd.Series([0.0] * 4), pd.Series([1.0, 2, 3, 4]), top=2).tolist() == [0, 0, 1]
 
 
+@pytest.mark.slow
 def test_the_default_holds_still_on_lung_cancer_and_is_not_degree(paper_data):
     states = [datasets.tissue_layers("lung", state) for state in ("cancer", "control")]
     first, second = (fusion.rewiring(*states, seed=seed, starts=5) for seed in (0, 1))

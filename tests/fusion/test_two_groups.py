@@ -4,11 +4,11 @@ import anndata
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import rankdata, spearmanr, zscore
+from scipy.stats import rankdata, spearmanr, ttest_ind, ttest_rel, zscore
 from threadpoolctl import threadpool_limits
 
 from omicslib import InputError, Network, fusion
-from omicslib.fusion._shuffles import design
+from omicslib.fusion._nulls import design
 from tests.benchmarks.bench_two_groups import simulated, subtypes
 
 BEFORE = np.arange(300) % 6
@@ -89,6 +89,7 @@ def test_threads_gene_order_and_anndata_have_no_effect(planted, found):
 
 
 @pytest.mark.parametrize("sizes", [(60, 60), (25, 200)])
+@pytest.mark.slow
 def test_random_splits_of_real_tumours_are_calibrated_despite_shifts_in_level(sizes):
     rng, luminal, tables = np.random.default_rng(0), subtypes()[1], []
     for seed in range(3):
@@ -98,12 +99,14 @@ def test_random_splits_of_real_tumours_are_calibrated_despite_shifts_in_level(si
     assert is_calibrated(tables)
 
 
+@pytest.mark.slow
 def test_halves_of_basal_and_luminal_a_tumours_agree():
     one, other = (between(*(group.iloc[:, half::2] for group in subtypes())) for half in (0, 1))
     assert len(one.index[:200].intersection(other.index[:200])) >= 100
     assert (other["p"][one["q"] <= 0.05] <= 0.05).mean() >= 0.5
 
 
+@pytest.mark.slow
 def test_the_leaders_of_a_comparison_with_nothing_to_find_do_not_come_back():
     luminal = subtypes()[1].sample(frac=1, axis=1, random_state=0)
     one, other = (between(luminal.iloc[:, half::4], luminal.iloc[:, half + 2 :: 4]) for half in (0, 1))
@@ -175,3 +178,20 @@ def test_equal_groups_give_nothing_and_a_constant_gene_is_left_out(planted):
 def test_bad_input_names_its_cause(planted, change, cause):
     with pytest.raises(InputError, match=cause):
         fusion.rewiring_between(**dict(zip(("first", "second"), planted, strict=True)) | change(*planted))
+
+
+def test_differential_expression_is_welchs_statistic_or_the_paired_t_test(planted):
+    first, second = 3 * planted[0] + 0.5, planted[1]
+    welch = pd.Series(ttest_ind(first, second.iloc[:, :20], axis=1, equal_var=False).statistic, first.index)
+    np.testing.assert_allclose(fusion.differential_expression(first, second.iloc[:, :20])["t"][welch.index], welch)
+    paired = fusion.differential_expression(first, second.set_axis(first.columns, axis=1))
+    np.testing.assert_allclose(paired["p"][first.index], ttest_rel(first, second, axis=1).pvalue)
+
+
+def test_a_batch_that_holds_most_of_one_group_makes_no_gene_differential():
+    rng, late = np.random.default_rng(0), np.repeat([1, 0, 1, 0], [32, 8, 8, 32])
+    values = pd.DataFrame(rng.normal(size=(2000, 80)) + rng.normal(size=(2000, 1)) * late)
+    values.iloc[:20, :40] += 2
+    table = fusion.differential_expression(values.iloc[:, :40], values.iloc[:, 40:], pd.Series(late)).sort_index()
+    assert table["log2_fold"][:20].mean() == pytest.approx(2, abs=0.2) and (table["q"][:20] <= 0.05).all()
+    assert 0.03 <= (table["p"][20:] <= 0.05).mean() <= 0.07

@@ -5,17 +5,21 @@ from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from omicslib import io, preprocess
+from omicslib.cache import cached
 from omicslib.datasets.files import by_name
 from omicslib.datasets.inputs import Inputs
 from omicslib.datasets.own_cohort import OwnCohort
 from omicslib.datasets.sources import atlas
 from omicslib.errors import InputError
 from omicslib.folders import bundled
+from omicslib.fusion.factorisation import Fusion, fuse
+from omicslib.fusion.layers import Layers
 from omicslib.network import Network
 
 __all__ = ["Tissue", "tissues"]
@@ -28,16 +32,7 @@ _DEFINING = ("layers", "cancer_genes", "control_genes", "expression", "normals")
 class Tissue:
     """A cancer's layers and, if there is one, its control's, both cut from the `generic` layers.
 
-    Attributes
-    ----------
-    name
-        The cancer's name, or that of the user's file.
-    origin
-        "simulated", "atlas" or "own".
-    generic, cancer, control
-        The layers by name: uncut, and among the genes of each state. `control` may be None.
-    inputs
-        What the tissue was read from.
+    Its `origin` is "simulated", "atlas" or "own".
     """
 
     name: str
@@ -66,6 +61,11 @@ class Tissue:
         """The genes of one state."""
         return next(iter(self.states[state].values())).genes
 
+    def fuse(self, layers: Layers, k: int = 50, iterations: int = 1000, **start: Any) -> Fusion:
+        """A cached fit of some of its layers: as published, but `normalised` for a user's own networks."""
+        fit = cached(fuse)(layers, k, iterations, **start)
+        return fit.normalised() if self.origin == "own" else fit
+
     def gene_sets(self, collection: str = "reactome") -> dict[str, set[str]]:
         """The user's sets, else the planted ones or the public `collection`, cut to `genes`. It may be empty."""
         if self.origin == "simulated" and not self.inputs.paths("gene_sets"):
@@ -81,11 +81,7 @@ class Tissue:
 
     @cached_property
     def truth(self) -> pd.DataFrame | None:
-        """What was planted in the simulated tissue; None for any other.
-
-        By gene: its `module`, and whether it is `rewired`, `steady` across cancers, `essential`, `prognostic` or
-        `shifted`.
-        """
+        """By gene, its `module` and what else was planted in the simulated tissue; None for any other."""
         return pd.read_csv(SIMULATED / "truth.tsv", sep="\t", index_col=0) if self.origin == "simulated" else None
 
     def __repr__(self) -> str:
@@ -96,28 +92,11 @@ class Tissue:
 def tissues(
     inputs: Inputs, names: Sequence[str] | str, expressed_above: float = 1.0, need: str = "any"
 ) -> dict[str, Tissue]:
-    """A tissue for each of the user's cancers; else the named ones on the papers' data, or the simulated one.
+    """By name, a tissue for each of the user's cancers; else the atlas's `names`, or the simulated one.
 
     The user's `layers`, or with `data="paper"` the generic ones, are cut to the genes in `cancer_genes` and
-    `control_genes`. In place of a list, a gene is expressed where at least half of the samples of `expression` or
-    `normals` are above `expressed_above`. Without a file of normals, the control is the normal tissue in `expression`,
-    as its sample sheet or barcodes mark it. Layers given alone are the cancer's, uncut.
-
-    Parameters
-    ----------
-    inputs
-        The notebook's inputs.
-    names
-        The tissues to load on the papers' data, from `CANCERS`.
-    expressed_above
-        The threshold, in the units of the file of tumours. Counts are first divided by their size factors, so for them
-        it is a count at the cohort's typical depth.
-    need
-        "control" refuses a cancer without a control. "several" refuses a single cancer, and gives six simulated ones.
-
-    Returns
-    -------
-    The tissues by name.
+    `control_genes`, or to those above `expressed_above` in half of the samples; docs/icell.md gives the rules.
+    `need="control"` refuses a cancer without one. `need="several"` refuses a single cancer, and simulates six.
     """
     given = {name for name in _DEFINING if inputs.paths(name)}
     if need == "control" and inputs.data == "paper" and given == {"expression"}:

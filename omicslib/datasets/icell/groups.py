@@ -22,20 +22,9 @@ _MAX_ZEROS = 0.5
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Groups:
-    """Two groups of samples, as `fusion.compare_groups` takes them.
+    """Two groups of samples, as `fusion.compare_groups` takes them. A patient who is in both has one name in both.
 
-    Attributes
-    ----------
-    name
-        The cohort's.
-    labels
-        What the two groups are called.
-    first, second
-        Genes x samples. A patient who is in both has one name in both.
-    layers
-        Networks among these genes, by name. There may be none.
-    batch
-        The batches of each group's samples, or None.
+    `first` and `second` hold the genes whose rewiring is tested, and `whole` the same samples with every measured gene.
     """
 
     name: str
@@ -44,6 +33,7 @@ class Groups:
     second: pd.DataFrame
     layers: dict[str, Network]
     batch: tuple[pd.Series, pd.Series] | None = None
+    whole: tuple[pd.DataFrame, ...] = ()
 
     def halves(self, seed: int = 0) -> list["Groups"]:
         """The same comparison in two random halves that share no patient, without their batches."""
@@ -57,6 +47,7 @@ class Groups:
                 first=self.first.loc[:, first.isin(patients[half::2])],
                 second=self.second.loc[:, second.isin(patients[half::2])],
                 batch=None,
+                whole=(),
             )
             for half in (0, 1)
         ]
@@ -130,10 +121,10 @@ def groups_of(
     if inputs.batch:
         batch = _column(known[0], inputs.batch, "batch"), _column(known[1], inputs.batch, "batch")
     first, second = _measured(inputs, cohort.name, parts, genes)
-    found = Groups(cohort.name, labels, first, second, _layers(inputs, first.index, layers), batch)
-    inputs.note(
-        cohort.name, f"Compared: {found}, of which {len(first.columns.intersection(second.columns)):,} are paired"
-    )
+    whole = tuple(part.dropna() for part in parts)
+    found = Groups(cohort.name, labels, first, second, _layers(inputs, first.index, layers), batch, whole)
+    paired = first.columns.intersection(second.columns)
+    inputs.note(cohort.name, f"Compared: {found}, of which {len(paired):,} are paired")
     return found
 
 

@@ -32,47 +32,21 @@ _SIMULATED_FILES = {
 
 @dataclass(frozen=True)
 class Evidence:
-    """What is known of a tissue's genes, under the tissue's names for them. A part is None where there is none.
+    """What is known of a tissue's genes, under the tissue's names for them. A part is None where there is none."""
 
-    Attributes
-    ----------
-    cohort
-        Tumours and their outcomes, with at least `stats.MIN_DEATHS` events.
-    contrast
-        The arguments of `stats.tumour_anova`: tumours and normal tissue on one log scale, and their covariates.
-    essential
-        A screen's call for each gene.
-    atlas_p
-        The Human Protein Atlas's best-cutoff p for each gene.
-    viability
-        A row of wells for each knockdown, and for its control.
-    groups
-        A user's tumours and normals, if there are enough of both to measure rewiring in.
-    """
-
-    cohort: Cohort | None = None
-    contrast: Contrast | None = None
-    essential: pd.Series | None = None
-    atlas_p: pd.Series | None = None
-    viability: pd.DataFrame | None = None
-    groups: Groups | None = None
+    cohort: Cohort | None = None  # tumours and their outcomes, with at least `stats.MIN_DEATHS` events
+    contrast: Contrast | None = None  # the arguments of `stats.tumour_anova`
+    essential: pd.Series | None = None  # a screen's call for each gene
+    atlas_p: pd.Series | None = None  # the Human Protein Atlas's best-cutoff p
+    viability: pd.DataFrame | None = None  # a row of wells for each knockdown, and for its control
+    groups: Groups | None = None  # a user's tumours and normals, if there are enough to measure rewiring in
 
 
 def evidence(tissue: Tissue, position: int = 0) -> Evidence:
     """Gather the patients, normal tissue, screens and knockdowns that go with a tissue.
 
-    Parameters
-    ----------
-    tissue
-        One of `tissues`. An atlas tissue takes public data where the user gave none: outcomes for breast, lung and
-        colorectal cancer, and normal tissue for the first two.
-    position
-        Its place in a notebook's list. The user's `expression`, `normals`, `clinical` and `viability` files go with
-        the tissues in order, so a single file goes with the first.
-
-    Returns
-    -------
-    The evidence.
+    A user's files go with the tissues in order, and `position` is this one's place. An atlas tissue takes public data
+    where the user gave none.
     """
     own, public = _inputs_of(tissue, position), tissue.origin == "atlas"
     cohort = paired = groups = None

@@ -8,7 +8,7 @@ from sklearn.preprocessing import normalize
 
 from omicslib import InputError, Network, fusion
 
-RIVALS = {
+BASELINES = {
     "MCL": lambda layers, k: fusion.mcl_clusters(layers),
     "SNF": fusion.snf_clusters,
     "SC-ML": fusion.scml_clusters,
@@ -29,17 +29,17 @@ def spectral(matrix, k):
     return KMeans(k, n_init=10, random_state=0).fit_predict(normalize(np.linalg.eigh(matrix)[1][:, -k:]))
 
 
-@pytest.mark.parametrize("rival", RIVALS)
-def test_modules_that_no_single_layer_shows_are_found(rival):
+@pytest.mark.parametrize("baseline", BASELINES)
+def test_modules_that_no_single_layer_shows_are_found(baseline):
     layers, module = planted(120, 0.6, 0.005, hidden=(0, 1, 2))
-    assert adjusted_rand_score(module, RIVALS[rival](layers, 4)) > 0.95
+    assert adjusted_rand_score(module, BASELINES[baseline](layers, 4)) > 0.95
 
 
-@pytest.mark.parametrize("rival", RIVALS)
-def test_genes_and_layers_without_edges_do_no_harm(rival):
+@pytest.mark.parametrize("baseline", BASELINES)
+def test_genes_and_layers_without_edges_do_no_harm(baseline):
     layers, module = planted(80, 0.7, 0.005)
     layers = [*(layer.reindex(range(85)) for layer in layers), Network.from_edges([], genes=range(85))]
-    clusters = RIVALS[rival](layers, 4)
+    clusters = BASELINES[baseline](layers, 4)
     assert len(clusters) == 85
     assert adjusted_rand_score(module, clusters[:80]) > 0.95
 
@@ -89,3 +89,19 @@ def test_bad_input_is_refused():
         fusion.mcl_clusters(layers, 1)
     with pytest.raises(InputError, match="only 40 genes"):
         fusion.scml_clusters(layers)
+
+
+def test_wssnmtf_equals_its_updates_on_dense_matrices():
+    layers, _ = planted(90, 0.5, 0.05)
+    dense = [layer.adjacency.toarray() for layer in layers]
+    g = normalize(fusion.fuse(layers, 4, 0, "paper").G, axis=0) + 0.01 / np.sqrt(90)
+    blocks = [g.T @ a @ g for a in dense]
+    for _ in range(30):
+        blocks = [s * (g.T @ a @ g) / (g.T @ (a * (g @ s @ g.T)) @ g + 0.1) for a, s in zip(dense, blocks, strict=True)]
+        fitted = [a * (g @ s @ g.T) for a, s in zip(dense, blocks, strict=True)]
+        n, p = (sum(x @ g @ s for x, s in zip(each, blocks, strict=True)) for each in (dense, fitted))
+        g = g * np.sqrt((n + g @ p.T @ g) / (p + g @ n.T @ g))
+    clusters, history = fusion.wssnmtf(layers, 4, iterations=30)
+    assert adjusted_rand_score(g.argmax(axis=1), clusters) == 1
+    assert history["error"].iloc[-1] == pytest.approx(((np.array(dense) - fitted) ** 2).sum() / np.sum(dense))
+    assert history["error"].iloc[-1] < history["error"].iloc[0] / 2

@@ -1,34 +1,26 @@
-"""How well clusters of genes agree with known gene sets (Malod-Dognin et al. 2019, equation 12)."""
+"""How well clusters agree with known gene sets, and between starts (Malod-Dognin et al. 2019, equations 10 to 12)."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from omicslib.errors import InputError, a_few
-from omicslib.fusion.factorisation import Fusion
+from omicslib.errors import InputError, a_few, require_count
+from omicslib.fusion.factorisation import Fusion, fuse
+from omicslib.fusion.layers import Layers
+from omicslib.parallel import thread_map
 from omicslib.stats.enrichment_tests import fdr, overlap_p
 
+MAX_STARTS = 1_000
 _LEVEL = 0.05
 
 
 def unit_clusters(fused: Fusion) -> pd.Series:
-    """Each gene's cluster once G's columns have length one.
-
-    The fit leaves the scale of each column free, and `fused.clusters` inherits it from the start. These do not.
-
-    Parameters
-    ----------
-    fused
-        The result of `fuse`.
-
-    Returns
-    -------
-    The column with each gene's largest entry.
-    """
-    length = np.linalg.norm(fused.G, axis=0)
-    return (fused.G / np.where(length > 0, length, 1)).idxmax(axis=1).rename("cluster")
+    """Each gene's cluster once G's columns have length one. `fused.normalised()` also leaves out genes with no edge."""
+    return replace(fused, isolated=()).normalised().clusters
 
 
 def enriched_sets(clusters: pd.Series, gene_sets: Mapping[str, Collection[str]]) -> pd.DataFrame:
@@ -69,30 +61,7 @@ def enriched_sets(clusters: pd.Series, gene_sets: Mapping[str, Collection[str]])
 def enriched_percent(clusterings: pd.DataFrame, gene_sets: Mapping[str, Collection[str]]) -> pd.Series:
     """For each column of labels, the percentage of annotated genes with a set that is enriched in their cluster.
 
-    Parameters
-    ----------
-    clusterings
-        Genes x clusterings: the label of each gene's cluster.
-    gene_sets
-        The genes of each set, by its name.
-
-    Returns
-    -------
-    A percentage for each clustering.
-
-    Notes
-    -----
-    The measure rewards large clusters, in which a slight excess of a broad gene set is significant.
-
-    References
-    ----------
-    Malod-Dognin et al. (2019), Nature Communications 10, 805, Figure 2a and 2b.
-
-    Examples
-    --------
-    >>> clusterings = pd.DataFrame({"halves": [0] * 5 + [1] * 5, "one": 0}, list("ABCDEFGHIJ"))
-    >>> enriched_percent(clusterings, {"first": set("ABCDE"), "mixed": set("ABFGHIJ")}).to_dict()
-    {'halves': 50.0, 'one': 0.0}
+    This is the measure of the paper's Figure 2. It rewards large clusters, where a slight excess is significant.
     """
     annotated, _, members = _membership(clusterings.index, gene_sets)
     percents = []
@@ -139,3 +108,64 @@ def _enriched(codes: np.ndarray, members: sparse.coo_array) -> pd.DataFrame:
     p = overlap_p(table["overlap"], len(codes), table["set_size"], table["cluster_size"])
     table = table.assign(p=p, q=fdr(p) * len(cluster_sizes) * len(set_sizes) / max(len(p), 1))
     return table[table["q"] <= _LEVEL]
+
+
+@dataclass(frozen=True, eq=False)
+class Restarts:
+    """By start: the genes' `clusters`, the same with G's columns at length one, and the last `error`."""
+
+    clusters: pd.DataFrame
+    unit_clusters: pd.DataFrame
+    error: pd.Series
+
+
+def restarts(layers: Layers, k: int, starts: int = 10, iterations: int = 1000, seed: int = 0) -> Restarts:
+    """Fuse the layers from 2 to 1,000 random starts. Two seeds have no start in common."""
+    require_count("starts", starts, 2, MAX_STARTS)
+    require_count("iterations", iterations, 1)
+    require_count("seed", seed, 0)
+
+    def run(own_seed: int) -> tuple[pd.Series, pd.Series, float]:
+        fused = fuse(layers, k, iterations, "random", own_seed)
+        return fused.clusters, unit_clusters(fused), fused.error.iloc[-1]
+
+    seeds = np.random.SeedSequence(seed).generate_state(starts, np.uint64).tolist()
+    clusters, unit, errors = zip(*thread_map(run, seeds, f"k = {k}"), strict=True)
+    names = pd.RangeIndex(1, starts + 1, name="start")
+    published, neutral = (pd.concat(labels, axis=1, keys=names) for labels in (clusters, unit))
+    return Restarts(published, neutral, pd.Series(errors, names, name="error"))
+
+
+def stability(clusterings: pd.DataFrame, k: int) -> pd.Series:
+    """The agreement of several clusterings (genes x runs) into k clusters: `eta`, `nu` and `rand`.
+
+    The first two are the dispersion coefficients of the paper's equations 10 and 11. They assume clusters of one size,
+    and grow past 1 when a few are large. `rand`, the mean adjusted Rand index of two runs, allows for the sizes. All
+    follow from how many pairs each two runs both put together, so no genes x genes matrix is needed.
+
+    >>> stability(pd.DataFrame({"one": [0, 0, 1, 1], "two": [5, 5, 3, 3]}), k=2).to_dict()
+    {'eta': 1.0, 'nu': 1.0, 'rand': 1.0}
+    """
+    n, runs = clusterings.shape
+    require_count("k", k, 2)
+    if k >= n or runs < 2:
+        raise InputError(f"stability needs two or more runs, and more genes than k = {k}: there are {runs} and {n}")
+    if (gaps := clusterings.isna().any(axis=1)).any():
+        raise InputError(f"these genes have no cluster in some run: {a_few(clusterings.index[gaps])}")
+    codes = [pd.factorize(labels)[0] for _, labels in clusterings.items()]
+    alone = np.array([_together(labels) for labels in codes])
+    first, second = np.array(list(combinations(range(runs), 2))).T
+    both = np.array([_together(codes[a] * n + codes[b]) for a, b in zip(first, second, strict=True)])
+    mean, square = alone.mean(), (alone.sum() + 2 * both.sum()) / runs**2
+    even, chance = (n / k - 1) / (n - 1), alone[first] * alone[second]
+    most = (alone[first] + alone[second]) / 2 - chance
+    rand = np.divide(both - chance, most, out=np.ones(len(both)), where=most > 0)
+    eta = (square - mean**2) / (even - even**2)
+    nu = (square - 2 * mean / k + 1 / k**2) / (1 / k - 1 / k**2)
+    return pd.Series({"eta": eta, "nu": nu, "rand": rand.mean()})
+
+
+def _together(labels: np.ndarray) -> float:
+    """The share of all pairs of genes that have one label."""
+    sizes = np.unique(labels, return_counts=True)[1]
+    return float((sizes * (sizes - 1)).sum() / (len(labels) * (len(labels) - 1)))

@@ -1,4 +1,7 @@
-"""Baselines that the iCell paper tried. These are our own versions, not the programs that its authors ran."""
+"""Baselines that the iCell paper tried. These are our own versions, not the programs that its authors ran.
+
+Each takes layers as `fuse` does, and gives each gene's cluster, numbered from 0.
+"""
 
 import warnings
 
@@ -10,40 +13,23 @@ from scipy.sparse.linalg import aslinearoperator, eigsh
 from threadpoolctl import threadpool_limits
 
 from omicslib.errors import InputError, require_count
-from omicslib.fusion.factorisation import Layers, align, check_k
-from omicslib.fusion.starts import first_factor
+from omicslib.fusion.factorisation import check_k, first_factor
+from omicslib.fusion.layers import Layers, align
 
 MAX_SNF_GENES = 6_000
 MAX_MCL_GENES = 50_000
 _MCL_KEEP = 500  # entries in a row
 _MCL_LEAST = 1e-4
 _DENSE_UP_TO = 600  # genes
+_TINY = 1e-100  # keeps divisions finite, and products clear of the slow denormal numbers
 
 
 def mcl_clusters(layers: Layers, inflation: float = 2.0) -> pd.Series:
     """Markov clustering (van Dongen 2000) of the layers' union, with a loop on every gene.
 
     The matrix of a random walk is squared, raised entry by entry to the power `inflation` and rescaled, until it
-    settles. After each squaring a row keeps its 500 largest entries, if they are at least 1e-4.
-
-    Parameters
-    ----------
-    layers
-        Undirected networks, as a dict by name or as a list. They are taken over the union of their genes. At most
-        50,000 genes.
-    inflation
-        Above 1 and at most 30. A higher value gives smaller clusters.
-
-    Returns
-    -------
-    Each gene's cluster, numbered from 0.
-
-    Examples
-    --------
-    >>> from omicslib import Network
-    >>> triangles = Network.from_edges(map(tuple, ["AB", "BC", "AC", "CX", "XY", "YZ", "XZ"]))
-    >>> mcl_clusters([triangles]).to_dict()
-    {'A': 0, 'B': 0, 'C': 0, 'X': 1, 'Y': 1, 'Z': 1}
+    settles. After each squaring a row keeps its 500 largest entries, if they are at least 1e-4. A higher `inflation`
+    gives smaller clusters.
     """
     genes, matrices = align(layers)
     if not 1 < inflation <= 30:
@@ -65,28 +51,8 @@ def snf_clusters(layers: Layers, k: int = 50, iterations: int = 20, seed: int = 
     Each layer's similarities P become S Q Sᵀ, where Q is the mean P of the other layers and S averages over a gene and
     its neighbours in this layer. Each P is kept symmetric, with half of a row's weight on the diagonal. A gene without
     an edge keeps a row of zeros besides, where the published scaling divides by zero. The matrices are dense.
-
-    Parameters
-    ----------
-    layers
-        Two or more undirected networks with edges, over at most 6,000 genes.
-    k
-        The number of clusters.
-    iterations
-        The rounds of diffusion.
-    seed
-        Starts k-means.
-
-    Returns
-    -------
-    Each gene's cluster, numbered from 0.
-
-    References
-    ----------
-    Wang et al. (2014), Nature Methods 11, 333.
     """
-    genes, matrices = _checked(layers, k, seed)
-    require_count("iterations", iterations, 1)
+    genes, matrices = _checked(layers, k, seed, iterations)
     if len(matrices) < 2 or len(genes) > MAX_SNF_GENES:
         given = f"{len(matrices)} and {len(genes):,}"
         raise InputError(f"SNF needs two or more layers with edges and at most {MAX_SNF_GENES:,} genes, not {given}")
@@ -108,30 +74,10 @@ def scml_clusters(layers: Layers, k: int = 50, alpha: float = 0.5, seed: int = 0
 
     With L a layer's normalised Laplacian and U its first k eigenvectors, this is k-means on the unit rows of the first
     k eigenvectors of Σ L − `alpha` Σ U Uᵀ. A gene without an edge has 1 on L's diagonal, so it is not a cluster of its
-    own in that layer. Of equal eigenvalues, those of larger components come first.
-
-    Parameters
-    ----------
-    layers
-        Undirected networks, as a dict by name or as a list. They are taken over the union of their genes.
-    k
-        The number of clusters.
-    alpha
-        How strongly the result is drawn toward each layer's own eigenvectors.
-    seed
-        Starts k-means.
-
-    Returns
-    -------
-    Each gene's cluster, numbered from 0.
-
-    Notes
-    -----
-    This follows an outline of the method, not its program.
+    own in that layer. Of equal eigenvalues, those of larger components come first. This follows an outline of the
+    method, not its program.
     """
-    genes, matrices = _checked(layers, k, seed)
-    if not 0 <= alpha < np.inf:
-        raise InputError(f"alpha must be zero or more, not {alpha}")
+    genes, matrices = _checked(layers, k, seed, alpha=alpha)
     scales = [sparse.diags_array(_inverse(np.sqrt(a.sum(axis=1)))) for a in matrices]
     affinities = [scale @ a @ scale for scale, a in zip(scales, matrices, strict=True)]  # I − L
     with threadpool_limits(1):
@@ -145,26 +91,8 @@ def graphfuse_clusters(layers: Layers, k: int = 50, penalty: float = 0.1, iterat
     Layer i is fitted by U diag(W[i]) Vᵀ with k components, under an L1 `penalty` on U, V and W, one column at a time
     from the iCell paper's start. A gene goes to its largest component in U, and the genes in none form one more
     cluster. This follows an outline of GraphFuse (Papalexakis et al. 2013), not its program.
-
-    Parameters
-    ----------
-    layers
-        Undirected networks, as a dict by name or as a list. They are taken over the union of their genes.
-    k
-        The number of components.
-    penalty
-        The weight of the L1 penalty.
-    iterations
-        The number of rounds.
-
-    Returns
-    -------
-    Each gene's cluster, numbered from 0.
     """
-    genes, matrices = _checked(layers, k, 0)
-    require_count("iterations", iterations, 1)
-    if not 0 <= penalty < np.inf:
-        raise InputError(f"penalty must be zero or more, not {penalty}")
+    genes, matrices = _checked(layers, k, 0, iterations, penalty=penalty)
     with threadpool_limits(1):
         u = first_factor(matrices, genes, k, "paper", 0)
         v, w = u.copy(), np.ones((len(matrices), k))
@@ -180,10 +108,54 @@ def graphfuse_clusters(layers: Layers, k: int = 50, penalty: float = 0.1, iterat
     return _labelled(np.where(u.any(axis=1), u.argmax(axis=1), k), genes)
 
 
-def _checked(layers: Layers, k: int, seed: int) -> tuple[pd.Index, list[sparse.csr_array]]:
+def wssnmtf(layers: Layers, k: int = 50, penalty: float = 0.1, iterations: int = 100) -> tuple[pd.Series, pd.DataFrame]:
+    """NG-WSSNMTF: the tri-factorisation of the edges alone, with GᵀG = I and an L1 `penalty` on each S.
+
+    The updates are derived here from that objective, which the iCell paper states, and are not its authors' own. With
+    R = G S Gᵀ on the edges, N = Σ A G S and P = Σ R G S, they are S ← S ∘ GᵀAG / (GᵀRG + penalty) and
+    G ← G ∘ √((N + G PᵀG) / (P + G NᵀG)). Beside the clusters it returns, by round, the relative square `error` on the
+    edges and the `drift`, the largest entry of |GᵀG − I|. The rounds end early if G overflows.
+    """
+    genes, matrices = _checked(layers, k, 0, iterations, penalty=penalty)
+    with threadpool_limits(1), np.errstate(all="ignore"):
+        g = first_factor(matrices, genes, k, "paper", 0)
+        g = g / np.linalg.norm(g, axis=0) + 0.01 / np.sqrt(len(g))  # an entry near zero would hardly move
+        blocks, history = [g.T @ (a @ g) for a in matrices], []
+        for _ in range(iterations):
+            up, down, missed = np.zeros_like(g), np.zeros_like(g), 0.0
+            for a, s in zip(matrices, blocks, strict=True):
+                ag = a @ g
+                s *= g.T @ ag / np.maximum(g.T @ (_on_edges(a, g, s) @ g) + penalty, _TINY)
+                fitted = _on_edges(a, g, s)
+                up, down, missed = up + ag @ s, down + fitted @ g @ s, missed + ((1 - fitted.data) ** 2).sum()
+            history.append((missed / sum(a.nnz for a in matrices), np.abs(g.T @ g - np.eye(k)).max()))
+            moved = g * np.sqrt((up + g @ (down.T @ g)) / np.maximum(down + g @ (up.T @ g), _TINY))
+            if not np.isfinite(moved).all():
+                break
+            g = np.maximum(moved, _TINY)
+    rounds = pd.RangeIndex(1, len(history) + 1, name="round")
+    return _labelled(g.argmax(axis=1), genes), pd.DataFrame(history, rounds, ["error", "drift"])
+
+
+def _on_edges(a: sparse.csr_array, g: np.ndarray, s: np.ndarray) -> sparse.csr_array:
+    """G S Gᵀ where A has an edge, a few thousand edges at a time."""
+    rows, gs, values = np.repeat(np.arange(len(g)), np.diff(a.indptr)), g @ s, np.empty(a.nnz)
+    for first in range(0, a.nnz, 2048):
+        span = slice(first, first + 2048)
+        values[span] = np.einsum("ek,ek->e", gs[rows[span]], g[a.indices[span]])
+    return sparse.csr_array((values, a.indices, a.indptr), a.shape)
+
+
+def _checked(
+    layers: Layers, k: int, seed: int, iterations: int = 1, **weights: float
+) -> tuple[pd.Index, list[sparse.csr_array]]:
     genes, matrices = align(layers)
     check_k(k, len(genes))
     require_count("seed", seed, 0)
+    require_count("iterations", iterations)
+    for name, weight in weights.items():
+        if not 0 <= weight < np.inf:
+            raise InputError(f"{name} must be zero or more, not {weight}")
     return genes, [matrix for matrix in matrices.values() if matrix.nnz]
 
 
