@@ -1,23 +1,24 @@
 """Attractor metagenes (Cheng, Ou Yang and Anastassiou 2013): sets of genes that a simple iteration settles on."""
 
-from omicslib.attractors.dosage import against_copy_number, locus_copy_number
 from omicslib.attractors.exhaustive import Scan, scan
 from omicslib.attractors.information import mutual_information
 from omicslib.attractors.iteration import Attractor, find, trajectory
-from omicslib.attractors.localised import Amplicons, amplicons
+from omicslib.attractors.localised import Amplicons, against_copy_number, amplicons, locus_copy_number
 from omicslib.attractors.matching import Matches, chance_of_sharing, consensus, likeness, match, overlaps, score
 from omicslib.attractors.meaning import against_annotations, best_sets
-from omicslib.attractors.prognosis import adjusted_hazards, fold_changes, followed_for, split_at_mean
-from omicslib.attractors.rivals import FACTORISATIONS, RIVALS, compare_methods, rival_signatures
-from omicslib.attractors.shortlist import Programmes, programmes
-from omicslib.attractors.signatures import (
-    coverage,
+from omicslib.attractors.prognosis import (
+    adjusted_hazards,
+    fold_changes,
+    followed_for,
     main_model,
     prognostic_value,
-    signature_levels,
+    split_at_mean,
     top_weights,
     validated,
 )
+from omicslib.attractors.rivals import FACTORISATIONS, RIVALS, compare_methods, rival_signatures
+from omicslib.attractors.shortlist import Programmes, programmes
+from omicslib.stats.signatures import coverage, signature_levels
 
 __all__ = [
     "FACTORISATIONS",

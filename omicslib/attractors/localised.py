@@ -1,4 +1,4 @@
-"""Attractors among neighbours on a chromosome, which mostly mark amplified or deleted DNA."""
+"""Attractors among neighbours on a chromosome, and the test of whether they mark amplified or deleted DNA."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,18 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from omicslib.attractors._checks import check_exponent, usable
+from omicslib.attractors._checks import check_exponent, numbers, usable
 from omicslib.attractors._kernels import Binned, binned, iterate
 from omicslib.attractors.iteration import MAX_ROUNDS, TOLERANCE, Attractor, assemble
 from omicslib.errors import InputError, a_few, require_count
 from omicslib.parallel import thread_map
 
-__all__ = ["Amplicons", "amplicons"]
-
 EXPONENTS = (1.0, 1.5, 2.0, 2.5, 3.0, 3.5, 4.0, 4.5, 5.0, 5.5, 6.0)
 STRENGTH_GENES, RANGE_GENES = 5, 15
 MAX_WINDOW = 501
 _ROUGH, _ROUGH_ROUNDS = 1e-3, 200  # enough to compare seeds and exponents; those that are kept are iterated in full
+FOLLOWS = 0.5  # the correlation at which copy number explains a quarter of a metagene's variance
+CHANGED = 0.2  # of a mean call or a log2 ratio
+MIN_TUMOURS = 20  # with fewer, chance alone often reaches that correlation
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,3 +151,48 @@ def _described(found: Sequence[Attractor], places: pd.DataFrame) -> pd.DataFrame
         what = {"strength": each.strength, "exponent": each.exponent, "genes": " ".join(map(str, each.top(10)))}
         rows.append({"name": each.name, **where, **what})
     return pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="rank")).fillna({"band": ""})
+
+
+def locus_copy_number(attractor: Attractor, copy_number: pd.DataFrame) -> pd.Series:
+    """Each tumour's mean copy number, from genes x tumours, over the attractor's top five genes."""
+    return copy_number.reindex(attractor.top(STRENGTH_GENES)).mean().rename("copy_number")
+
+
+def against_copy_number(found: Sequence[Attractor], copy_number: pd.DataFrame) -> pd.DataFrame:
+    """Tell amplicons from deletions, and both from neighbours that are only regulated together.
+
+    Parameters
+    ----------
+    found
+        Localised attractors, such as `Amplicons.attractors`.
+    copy_number
+        Genes x tumours: GISTIC's calls from -2 to 2, or log2 ratios. In both, 0 is no change.
+
+    Returns
+    -------
+    A row for each attractor, by rank from 1. `r` is the metagene's Pearson correlation with `locus_copy_number` over
+    the `tumours` that have both, and `gained` and `lost` are their shares beyond 0.2 and -0.2 there. The `kind` is
+    "gain" or "loss", whichever is commoner, if `r` is at least 0.5; else "other"; and "unknown" with under 20 tumours.
+
+    Notes
+    -----
+    A gain may be a whole chromosome arm's. A rare amplicon can miss the threshold, since calls stop at 2.
+    """
+    values = numbers(copy_number, "copy_number")
+    if np.isfinite(values).any() and np.nanmedian(values) >= 1.5:
+        raise InputError("copy_number seems to count copies, with 2 as normal: give calls, or log2(copies / 2)")
+    tumours = found[0].metagene.index if len(found) else copy_number.columns
+    if (shared := tumours.isin(copy_number.columns).sum()) < MIN_TUMOURS:
+        sides = f"expression has {a_few(tumours)}, and copy number {a_few(copy_number.columns)}"
+        raise InputError(
+            f"{shared} tumours have both expression and copy number, and {MIN_TUMOURS} are needed: {sides}"
+        )
+    rows = []
+    for attractor in found:
+        copies = locus_copy_number(attractor, copy_number).reindex(tumours).dropna()
+        r = attractor.metagene.corr(copies) if copies.nunique() > 1 else np.nan
+        gained, lost = (copies > CHANGED).mean(), (copies < -CHANGED).mean()
+        kind = ("gain" if gained >= lost else "loss") if r >= FOLLOWS else "other"
+        rows.append((attractor.name, len(copies), r, gained, lost, kind if len(copies) >= MIN_TUMOURS else "unknown"))
+    ranks = pd.RangeIndex(1, len(rows) + 1, name="rank")
+    return pd.DataFrame(rows, ranks, ["name", "tumours", "r", "gained", "lost", "kind"])

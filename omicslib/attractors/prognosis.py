@@ -1,20 +1,32 @@
-"""Relating metagenes to stage, grade and survival."""
+"""Metagenes against stage, grade and survival: beside the covariates and random genes, and in a second cohort."""
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
+from scipy import sparse, special
 
-from omicslib.errors import InputError
+from omicslib.attractors._checks import check_exponent
+from omicslib.errors import InputError, InputWarning, a_few, require_count
 from omicslib.preprocess import as_expression
-from omicslib.stats.hazards import adjustment, proportional_hazards
-from omicslib.stats.survival import MIN_DEATHS, cox, logrank, with_outcome
-
-__all__ = ["adjusted_hazards", "fold_changes", "followed_for", "split_at_mean"]
+from omicslib.stats.enrichment_tests import fdr
+from omicslib.stats.hazards import (
+    MIN_DEATHS,
+    Z_95,
+    adjustment,
+    fit_cox,
+    proportional_hazards,
+    score_tests,
+    with_outcome,
+)
+from omicslib.stats.signatures import Signatures, complete, measured_weights, signature_levels
+from omicslib.stats.survival import logrank
 
 BEYOND = "beyond proliferation"
-SAME = 0.9  # a metagene that correlates more than this with proliferation cannot be told from it
-_FITTED = ["hazard_ratio", "low", "high", "p", "ph_p", "early", "late"]
+SAME, ALIKE = 0.9, 0.7  # two levels that correlate beyond the first are one signal; beyond the second, they may be
+MAX_SIGNATURES = 200
+Models = dict[str, tuple[list[str], pd.DataFrame]]  # by model, the names of its covariates and their terms
 
 
 def followed_for(clinical: pd.DataFrame, years: float) -> pd.DataFrame:
@@ -33,19 +45,9 @@ def _until(clinical: pd.DataFrame, days: float) -> pd.DataFrame:
 
 
 def split_at_mean(level: pd.Series, clinical: pd.DataFrame) -> pd.Series | None:
-    """The two groups of the paper's survival curves.
+    """Whether each patient of `clinical`, which may be a subgroup, is above their mean level, as in the paper's curves.
 
-    Parameters
-    ----------
-    level
-        A metagene's level by patient.
-    clinical
-        `time` and `event` of the patients to split, who may be a subgroup.
-
-    Returns
-    -------
-    Whether each of them is above their mean level. None if they cannot be compared: there are fewer events than
-    `stats.MIN_DEATHS`, or none occurs in one group while the other is followed.
+    None if there are fewer events than `stats.MIN_DEATHS`, or none occurs in one group while the other is followed.
     """
     patients = clinical[clinical.index.isin(level.index)]
     level = level.reindex(patients.index)
@@ -56,23 +58,8 @@ def split_at_mean(level: pd.Series, clinical: pd.DataFrame) -> pd.Series | None:
 
 
 def fold_changes(expression: pd.DataFrame, grades: pd.Series, reached: float) -> pd.Series:
-    """How much each gene rises at a stage or grade.
+    """Each gene's mean log expression in the tumours that have `reached` a stage or grade, less that in the others.
 
-    Parameters
-    ----------
-    expression
-        Genes x tumours, on a log scale.
-    grades
-        The stage or grade by tumour. Tumours without one are left out.
-    reached
-        The lowest value of the later class.
-
-    Returns
-    -------
-    Each gene's mean in the later class less its mean in the others, highest first.
-
-    Examples
-    --------
     >>> fold_changes(pd.DataFrame([[1, 2, 6]], ["A"]), pd.Series([1, 2, 3]), reached=2).to_dict()
     {'A': 3.0}
     """
@@ -85,6 +72,16 @@ def fold_changes(expression: pd.DataFrame, grades: pd.Series, reached: float) ->
         )
     change = (expression[above].mean(axis=1) - expression[below].mean(axis=1)).dropna()
     return change.sort_index().sort_values(ascending=False, kind="stable").rename("log2_fold_change")
+
+
+def top_weights(mi: pd.DataFrame, top: int = 50, exponent: float = 5) -> dict[str, pd.Series]:
+    """Signatures from genes x programmes of MI: the `top` genes of each, which weigh as their MI to the `exponent`.
+
+    >>> top_weights(pd.DataFrame({"one": {"A": 0.5, "B": 1.0, "C": -0.9}}), exponent=2)["one"].to_dict()
+    {'B': 1.0, 'A': 0.25}
+    """
+    require_count("top", top)
+    return {str(name): each[each > 0].nlargest(top) ** check_exponent(exponent) for name, each in mi.items()}
 
 
 def adjusted_hazards(
@@ -118,22 +115,12 @@ def adjusted_hazards(
     ----------
     Cox 1972; Grambsch and Therneau 1994; Venet et al. 2011.
     """
-    levels, outcome, models = nested_models(levels, clinical, adjust, proliferation)
-    rows = {}
-    for name, level in levels.items():
-        if not level.std() > 0:
-            raise InputError(f"the metagene {name} does not vary among the {len(outcome)} patients")
-        for model, (names, terms) in models.items():
-            if model != BEYOND or abs(level.corr(terms.iloc[:, -1])) <= SAME:
-                counts = {"patients": len(outcome), "deaths": int(outcome["event"].sum()), "for": ", ".join(names)}
-                rows[name, model] = _fit(terms.assign(_level=level / level.std()), outcome) | counts
-    index = pd.MultiIndex.from_tuples(rows, names=["metagene", "model"])
-    return pd.DataFrame(list(rows.values()), index, [*_FITTED[:4], "patients", "deaths", "for", *_FITTED[4:]])
+    return _hazards(*_nested_models(levels, clinical, adjust, proliferation))
 
 
-def nested_models(
+def _nested_models(
     levels: pd.DataFrame, clinical: pd.DataFrame, adjust: Sequence[str] | str | None, proliferation: pd.Series | None
-) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, tuple[list[str], pd.DataFrame]]]:
+) -> tuple[pd.DataFrame, pd.DataFrame, Models]:
     """The levels and outcomes of the patients who enter every model, and each model's covariates and their terms."""
     if proliferation is not None:
         levels = levels[levels.index.isin(proliferation.dropna().index)]
@@ -141,8 +128,10 @@ def nested_models(
     if (events := outcome["event"].sum()) < MIN_DEATHS:
         raise InputError(f"the {len(outcome)} patients have {events} events, and a Cox model needs {MIN_DEATHS}")
     chosen = adjustment(clinical.loc[levels.index], adjust)
+    for name, reason in chosen.left_out.items() if adjust is not None else ():
+        warnings.warn(f"The models are not adjusted for {name}, because {reason}", InputWarning, stacklevel=3)
     patients = chosen.terms.index
-    models: dict[str, tuple[list[str], pd.DataFrame]] = {"alone": ([], chosen.terms[[]])}
+    models: Models = {"alone": ([], chosen.terms[[]])}
     if chosen.used:
         models["adjusted"] = (chosen.used, chosen.terms)
     if proliferation is not None:
@@ -150,17 +139,168 @@ def nested_models(
     return levels.loc[patients], outcome.loc[patients], models
 
 
-def _fit(terms: pd.DataFrame, outcome: pd.DataFrame) -> dict[str, float]:
-    row = dict.fromkeys(_FITTED, np.nan)
+def _hazards(levels: pd.DataFrame, outcome: pd.DataFrame, models: Models) -> pd.DataFrame:
+    rows, middle = {}, outcome["time"][outcome["event"]].median()
+    periods = {"early": _until(outcome, middle), "late": outcome[outcome["time"] > middle]}
+    for name, level in levels.items():
+        if not level.std() > 0:
+            raise InputError(f"the metagene {name} does not vary among the {len(outcome)} patients")
+        for model, (names, held) in models.items():
+            if model == BEYOND and abs(level.corr(held.iloc[:, -1])) > SAME:
+                continue
+            terms = held.assign(_level=level / level.std())
+            row = {"patients": len(outcome), "deaths": int(outcome["event"].sum()), "for": ", ".join(names)}
+            if whole := _ratio(terms, outcome):
+                row |= whole | {"ph_p": proportional_hazards(terms, outcome)["_level"]}
+                for label, period in periods.items():
+                    if row["ph_p"] < 0.05 and period["event"].sum() >= MIN_DEATHS:
+                        row[label] = _ratio(terms.loc[period.index], period).get("hazard_ratio", np.nan)
+            rows[name, model] = row
+    columns = ["hazard_ratio", "low", "high", "p", "patients", "deaths", "for", "ph_p", "early", "late"]
+    return pd.DataFrame(list(rows.values()), pd.MultiIndex.from_tuples(rows, names=["metagene", "model"]), columns)
+
+
+def _ratio(terms: pd.DataFrame, outcome: pd.DataFrame) -> dict[str, float]:
+    """The test of the last term. It is empty if that has no estimate, which must not cost the user the other models."""
     try:
-        fit = cox(terms, outcome)
-        row |= fit.loc["_level", _FITTED[:4]].to_dict()
-        row["ph_p"] = proportional_hazards(terms, outcome, fit["coefficient"])["_level"]
-        middle = outcome["time"][outcome["event"]].median()
-        periods = {"early": _until(outcome, middle), "late": outcome[outcome["time"] > middle]}
-        for name, period in periods.items():
-            if row["ph_p"] < 0.05 and period["event"].sum() >= MIN_DEATHS:
-                row[name] = cox(terms, period)["hazard_ratio"].get("_level", np.nan)
-    except InputError:  # one model that does not converge must not cost the user all the others
-        pass
-    return row
+        fit = fit_cox(terms.to_numpy(float), outcome["time"].to_numpy(), outcome["event"].to_numpy())
+    except InputError:
+        return {}
+    beta, error = fit.coefficients[-1], fit.errors[-1]
+    if error > 100 or terms.iloc[:, -1].nunique() < 2:  # it separates the events, or the covariates determine it
+        return {}
+    ratio, low, high = np.exp([beta, beta - Z_95 * error, beta + Z_95 * error])
+    return {"hazard_ratio": ratio, "low": low, "high": high, "p": 2 * special.ndtr(-abs(beta / error))}
+
+
+def prognostic_value(
+    expression: pd.DataFrame,
+    signatures: Signatures,
+    clinical: pd.DataFrame,
+    adjust: Sequence[str] | str | None = None,
+    proliferation: Iterable[str] = (),
+    random_sets: int = 1000,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """Test signatures against an outcome: alone, beyond the clinical covariates and proliferation, and beside chance.
+
+    Parameters
+    ----------
+    expression
+        Genes x patients, on a log scale.
+    signatures
+        By name, a list of genes or a Series of their weights; at most 200. Those that cannot be scored are left out.
+    clinical, adjust
+        As in `adjusted_hazards`.
+    proliferation
+        Genes whose mean measures proliferation. With fewer than three of them measured, that model is left out.
+    random_sets
+        The number of random signatures to draw for each real one, with its weights on other genes. It may be 0.
+    seed
+        Of those draws.
+
+    Returns
+    -------
+    The table of `adjusted_hazards`, with the signatures in the order of their p-values in `main_model`. `q` and `ph_q`
+    are the false discovery rates of `p` and `ph_p` among the rows of one model. `random_hits` is the share of random
+    signatures with p below 0.05, and `r_proliferation` is the level's correlation with proliferation. `same_as` names a
+    better signature that this one repeats: their levels correlate beyond ±0.9, or beyond ±0.7 and it adds nothing.
+
+    Notes
+    -----
+    `p` asks whether a signature predicts the outcome; `random_p` asks whether it also does so better than any genes
+    would. It is the larger of the score test's p and the share of random signatures that do as well. That share alone
+    is too often small where nothing predicts the outcome, since random signatures resemble each other.
+
+    References
+    ----------
+    Venet et al. 2011.
+    """
+    require_count("random_sets", random_sets, 0, 100_000)
+    expression = complete(as_expression(expression))
+    weights = measured_weights(expression.index, signatures)
+    if not 0 < len(weights) <= MAX_SIGNATURES:
+        raise InputError(
+            f"{len(weights):,} of the {len(signatures):,} signatures have their genes among those measured "
+            f"({a_few(expression.index)}); there must be 1 to {MAX_SIGNATURES}"
+        )
+    rate = signature_levels(expression, {"rate": proliferation}).get("rate")
+    levels, outcome, models = _nested_models(signature_levels(expression, weights), clinical, adjust, rate)
+    table = _hazards(levels, outcome, models)
+    for column, p in {"q": "p", "ph_q": "ph_p"}.items():
+        table[column] = table[p].groupby("model").transform(fdr)
+    table[["random_p", "random_hits", "r_proliferation"]] = np.nan
+    names, order = table.index.get_level_values("metagene"), main_model(table).sort_values("p", kind="stable").index
+    if rate is not None:
+        table["r_proliferation"] = names.map(levels.corrwith(rate))
+    table["same_as"] = names.map(_repeats(levels[order], outcome, models.get("adjusted", models["alone"])[1]))
+    if random_sets:
+        values, rng = np.ascontiguousarray(expression[levels.index]), np.random.default_rng(seed)
+        longest = max(map(len, weights.values()))
+        draws = np.array([rng.choice(len(values), longest, replace=False) for _ in range(random_sets)])
+        for name, w in weights.items():
+            rows = (np.tile(w, random_sets), draws[:, : len(w)].ravel(), np.arange(random_sets + 1) * len(w))
+            random = sparse.csr_array(rows, (random_sets, len(values))) @ values
+            both = pd.DataFrame(np.c_[levels[name], random.T], levels.index)
+            for model in table.loc[name].index:
+                z = abs(score_tests(both, outcome, models[model][1]).to_numpy())
+                random_p = max(np.mean(z >= z[0] - 1e-9), 2 * special.ndtr(-z[0]))
+                table.loc[(name, model), ["random_p", "random_hits"]] = random_p, np.mean(z[1:] > Z_95)
+    return table.loc[order]
+
+
+def _repeats(levels: pd.DataFrame, outcome: pd.DataFrame, terms: pd.DataFrame) -> dict[str, str]:
+    """For each level, best first, the earlier one that it repeats, or ""."""
+    r, same = levels.corr().abs(), dict.fromkeys(levels, "")
+    for place, name in enumerate(levels):
+        earlier = r.iloc[:place, place]
+        for other, alike in earlier[earlier > ALIKE].sort_values(ascending=False).items():
+            if alike > SAME or abs(score_tests(levels[[name]], outcome, terms.assign(_=levels[other])).iloc[0]) < Z_95:
+                same[name] = same[other] or other
+                break
+    return same
+
+
+def main_model(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows of `prognostic_value` to report, by metagene: the adjusted ones, or with no covariate those alone."""
+    models = table.index.unique("model")
+    return table.xs("adjusted" if "adjusted" in models else "alone", level="model")
+
+
+def validated(first: pd.DataFrame, second: pd.DataFrame, level: float = 0.05) -> pd.DataFrame:
+    """Which of one cohort's prognostic signatures hold in another.
+
+    Parameters
+    ----------
+    first, second
+        The tables of `prognostic_value` for the same signatures, in the cohort of discovery and in that of validation.
+    level
+        The false discovery rate at which a signature is taken forward, and at which it is confirmed.
+
+    Returns
+    -------
+    By signature, its `hazard_ratio` and `q` in the first cohort, and `second_ratio`, `low` and `high` in the second.
+    `second_p` is one-sided, in the direction that the first cohort showed. `second_q` corrects it over the signatures
+    that were taken forward. The `result` is "confirmed"; "confirmed, unadjusted" if either cohort had no covariate;
+    "not confirmed"; "not tested" if the second cohort lacks the genes; "not taken forward"; or "same signal as" a
+    better signature, which is tested for both.
+    """
+    found = main_model(first)
+    again = main_model(second).reindex(found.index)
+    alike = (found["hazard_ratio"] > 1) == (again["hazard_ratio"] > 1)
+    p = (again["p"] / 2).where(alike, 1 - again["p"] / 2)
+    forward = found["q"] <= level
+    names = found.index.to_series()[forward & p.notna()]
+    leader = names.groupby(found["same_as"].where(found["same_as"] != "", names)).transform("first")
+    repeat = found.index.isin(names[names != leader])
+    second_q = fdr(p.where(forward & ~repeat))
+    confirmed = "confirmed" if (found["for"] != "").all() and (again["for"] != "").all() else "confirmed, unadjusted"
+    results = ["not taken forward", "not tested", "same signal as " + leader.astype(str).reindex(p.index), confirmed]
+    return found[["hazard_ratio", "q"]].assign(
+        second_ratio=again["hazard_ratio"],
+        low=again["low"],
+        high=again["high"],
+        second_p=p,
+        second_q=second_q,
+        result=np.select([~forward, p.isna(), repeat, second_q <= level], results, "not confirmed"),
+    )

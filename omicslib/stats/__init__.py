@@ -2,12 +2,7 @@
 
 from omicslib.stats.artefacts import *
 from omicslib.stats.calls import *
-from omicslib.stats.counts import *
-from omicslib.stats.cutoffs import *
 from omicslib.stats.enrichment_tests import *
 from omicslib.stats.hazards import *
-from omicslib.stats.hit_lists import *
-from omicslib.stats.shortlisting import *
 from omicslib.stats.survival import *
 from omicslib.stats.tumour_tests import *
-from omicslib.stats.validation import *

@@ -1,36 +1,25 @@
 """Gene sets in a list or along a ranking, and the false discovery rate."""
 
 from collections.abc import Collection, Iterable, Mapping
+from functools import reduce
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from omicslib.errors import InputError, a_few
+from omicslib.errors import InputError, a_few, require_count
 
-__all__ = ["enrichment", "fdr", "gsea", "overlap_p"]
+__all__ = ["Shortlists", "enrichment", "fdr", "gsea", "hit_rates", "overlap_p"]
 
 _GSEA_BATCH = 200  # gseapy keeps a curve over all genes for each set, about 1 MB, so it gets few sets at a time
+_STRATA, _LEAST_IN_STRATUM = 100, 20
+_COLUMNS = ["tested", "hits", "rate", "others", "of", "fold", "p", "p_depleted", "low", "high"]
+_MATCHED = ["like_degree", "fold_matched", "p_matched"]
 
 
 def fdr(p: Any) -> Any:
     """Benjamini-Hochberg q-values of a Series or a vector. A missing p stays missing, and is not counted as a test.
 
-    Parameters
-    ----------
-    p
-        The p-values.
-
-    Returns
-    -------
-    The q-values, in the same form.
-
-    References
-    ----------
-    Benjamini and Hochberg 1995.
-
-    Examples
-    --------
     >>> fdr(pd.Series({"A": 0.01, "B": 0.04, "C": 0.9})).round(2).to_dict()
     {'A': 0.03, 'B': 0.06, 'C': 0.9}
     """
@@ -44,24 +33,9 @@ def fdr(p: Any) -> Any:
 
 
 def overlap_p(overlap: Any, total: Any, first: Any, second: Any) -> np.ndarray:
-    """The hypergeometric test: the chance that two random sets share at least `overlap` genes.
+    """The chance that random sets of sizes `first` and `second`, of `total` genes, share `overlap` or more.
 
-    Parameters
-    ----------
-    overlap
-        The genes that the sets share. All four arguments may be arrays, which are broadcast.
-    total
-        The genes from which both sets are drawn.
-    first, second
-        The sizes of the two sets.
-
-    Returns
-    -------
-    The one-sided p-values.
-
-    Examples
-    --------
-    >>> overlap_p([0, 2], 5, 2, 2).round(3).tolist()
+    >>> overlap_p([0, 2], 5, 2, 2).round(3).tolist()  # the arguments are broadcast
     [1.0, 0.1]
     """
     from scipy.stats import hypergeom
@@ -190,3 +164,134 @@ def prerank(ranked: pd.Series, sets: Mapping[str, Collection[str]], seed: int = 
     for found in results.values():
         found["leading_edge"] = [str(gene_of[code]) for code in found["lead_genes"].split(";") if code]
     return {name: results[str(i)] for i, name in enumerate(sets)}
+
+
+def hit_rates(
+    lists: Mapping[Any, Iterable[str]],
+    calls: pd.Series,
+    degree: pd.Series | None = None,
+    others: Collection[str] | None = None,
+) -> pd.DataFrame:
+    """Compare the share of hits in each list of genes with that in other genes, and in degree-matched genes.
+
+    Parameters
+    ----------
+    lists
+        Genes, by the name of their list.
+    calls
+        True for a hit, such as a driver. It covers the genes that were tested.
+    degree
+        Each gene's number of edges. If given, only its genes count.
+    others
+        The genes to compare with; by default all that were tested.
+
+    Returns
+    -------
+    A row for each list that has a tested gene. `rate` is the share of `hits` among its `tested` genes, and `low` and
+    `high` are Wilson's 95% interval for it. `others` is the share among the other genes, and `of` is their number.
+    `fold`, `p` and `p_depleted` are hypergeometric.
+
+    With `degree`, the genes are sorted into up to 100 strata by it. `like_degree` is the rate of a random list with as
+    many genes from each stratum, `fold_matched` is `rate` over that, and `p_matched` is the exact chance that such a
+    list has as many hits.
+
+    References
+    ----------
+    Malod-Dognin et al. (2019), equations 12 to 14.
+
+    Examples
+    --------
+    >>> calls = pd.Series([True, True, False, False, False], list("ABCDE"))
+    >>> hit_rates({"mine": "AB"}, calls).round(2)
+          tested  hits  rate  others  of  fold    p  p_depleted   low  high
+    list
+    mine       2     2   1.0     0.0   3   2.5  0.1         1.0  0.34   1.0
+    """
+    from scipy.stats import binomtest
+
+    if calls.index.has_duplicates:
+        raise InputError(f"the calls name these genes twice: {a_few(calls.index[calls.index.duplicated()])}")
+    if not calls.isin([0, 1]).all():
+        raise InputError(f"the calls are {a_few(calls.unique())}; they must be True and False")
+    table = calls.astype(bool).rename("hit").to_frame()
+    if degree is not None:
+        table = table.join(degree.dropna().rename("degree"), how="inner")
+    rows = {}
+    for name, genes in lists.items():
+        pool = table.assign(listed=table.index.isin(list(genes)))
+        if others is not None:
+            pool = pool[pool["listed"] | pool.index.isin(list(others))]
+        if not pool["listed"].any():
+            continue
+        listed = pool["hit"][pool["listed"]]
+        total, marked, tested, hits = len(pool), int(pool["hit"].sum()), len(listed), int(listed.sum())
+        rate, rest = hits / tested, (marked - hits) / max(total - tested, 1)
+        rows[name] = [tested, hits, rate, rest, total - tested, hits and rate * total / marked]
+        rows[name] += overlap_p([hits, tested - hits], total, [marked, total - marked], tested).tolist()
+        rows[name] += binomtest(hits, tested).proportion_ci(method="wilson")
+        if degree is not None:
+            expected, p = _stratified(pool, hits)
+            rows[name] += [expected / tested, hits and hits / expected, p]
+    columns = _COLUMNS + _MATCHED * (degree is not None)
+    return pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="list", tupleize_cols=False), columns)
+
+
+def _stratified(pool: pd.DataFrame, hits: int) -> tuple[float, float]:
+    """The hits expected, and the chance of at least `hits`: a sum of one hypergeometric draw for each stratum."""
+    from scipy.stats import hypergeom
+
+    count = np.clip(len(pool) // _LEAST_IN_STRATUM, 1, _STRATA)
+    stratum = (pool["degree"].rank(method="min") - 1) * count // len(pool)
+    strata = pool.groupby(stratum).agg(size=("hit", "size"), marked=("hit", "sum"), drawn=("listed", "sum"))
+    size, marked, drawn = strata[strata["drawn"] > 0].to_numpy().T
+    chances = hypergeom.pmf(
+        np.arange(np.minimum(marked, drawn).max() + 1), size[:, None], marked[:, None], drawn[:, None]
+    )
+    return float((drawn * marked / size).sum()), float(min(reduce(np.convolve, chances)[hits:].sum(), 1))
+
+
+class Shortlists:
+    """The `top` genes of each ranking, best first in `genes`, with ties broken by name.
+
+    `scores` has, by ranking, a score for every gene that its method could have picked, higher being better. A missing
+    score marks a candidate that the method passed over.
+
+    >>> Shortlists({"one": pd.Series({"A": 3, "B": 2, "C": 1}), "two": pd.Series({"B": 5, "C": None})}, top=2).genes
+    {'one': ['A', 'B'], 'two': ['B']}
+    """
+
+    def __init__(self, scores: Mapping[str, pd.Series], top: int) -> None:
+        require_count("top", top)
+        self.scores, self.top = dict(scores), top
+        self.genes = {name: list(s.dropna().sort_index().nlargest(top).index) for name, s in self.scores.items()}
+
+    def table(self) -> pd.DataFrame:
+        """The genes by rank, a column for each ranking."""
+        columns = {name: pd.Series(genes, range(1, len(genes) + 1), object) for name, genes in self.genes.items()}
+        return pd.DataFrame(columns).rename_axis("rank")
+
+    def among(self, genes: Collection[str]) -> "Shortlists":
+        """The lists that the rankings give if only `genes` may be picked. Rankings with none of them are dropped."""
+        cut = {name: score[score.index.isin(genes)] for name, score in self.scores.items()}
+        return Shortlists({name: score for name, score in cut.items() if score.notna().any()}, self.top)
+
+    def overlap(self) -> pd.DataFrame:
+        """For every two lists, the genes `shared`, and how many are `expected` by chance among common `candidates`."""
+        rows = {}
+        for a, first in self.scores.items():
+            for b, second in self.scores.items():
+                common = set(first.index) & set(second.index)
+                ours, theirs = common.intersection(self.genes[a]), common.intersection(self.genes[b])
+                rows[a, b] = len(common), len(ours & theirs), len(ours) * len(theirs) / max(len(common), 1)
+        index = pd.MultiIndex.from_tuples(rows, names=["first", "second"])
+        return pd.DataFrame(list(rows.values()), index, ["candidates", "shared", "expected"])
+
+    def hits(self, calls: pd.Series, degrees: Mapping[str, pd.Series]) -> pd.DataFrame:
+        """`hit_rates` of each list among its own candidates, whose rate is `random`, and matched on its `degrees`."""
+        rows = []
+        for name, score in self.scores.items():
+            own = calls[calls.index.isin(score.index)]
+            if own.index.isin(self.genes[name]).any():
+                rows.append(hit_rates({name: self.genes[name]}, own, degrees.get(name)).assign(random=own.mean()))
+        columns = ["tested", "hits", "rate", "random", "p", "like_degree", "p_matched"]
+        return (pd.concat(rows) if rows else pd.DataFrame()).reindex(columns=columns)

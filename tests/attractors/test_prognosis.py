@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from omicslib import InputError, attractors
+from omicslib import InputError, InputWarning, attractors
 
 
 def test_adjusting_removes_an_effect_that_is_only_stages():
@@ -28,6 +28,31 @@ def test_grade_is_held_fixed_unasked_and_named():
     assert list(attractors.adjusted_hazards(levels, clinical, []).index) == [("echo", "alone")]
     with pytest.raises(InputError, match="9 events, and a Cox model needs 10"):
         attractors.adjusted_hazards(levels, clinical[:9])
+
+
+@pytest.mark.parametrize(
+    ("classes", "hazards"),
+    [(["LumA", "LumB", "Basal"], [0, 1, 1]), ([1, 2, 3], [0, 0, 1]), ([1, 2, 3], [0, 1, 0]), ([1, 2, 3], [1, 1, 9])],
+    ids=["a class with no event", "events at the top grade", "events at the middle grade", "no trend"],
+)
+def test_an_echo_of_a_covariate_passes_no_oftener_than_chance(classes, hazards):
+    passed = []
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        which = rng.integers(0, 3, 300)
+        risk = np.array(hazards)[which]
+        days, end = rng.exponential(1 / np.maximum(risk, 1e-12)), rng.uniform(0, 1, 300)
+        clinical = pd.DataFrame({"time": np.minimum(days, end), "event": days < end, "grade": np.array(classes)[which]})
+        echo = pd.DataFrame({"echo": risk / max(hazards) + rng.normal(0, 0.2, 300)})
+        passed.append(attractors.adjusted_hazards(echo, clinical).loc["echo", "p"] < 0.05)
+    alone, adjusted = np.sum(passed, axis=0)
+    assert alone == 20 and adjusted <= 3  # over 3 of 20 has a chance of 1.6%
+
+
+def test_a_covariate_that_was_asked_for_is_not_dropped_in_silence():
+    clinical = pd.DataFrame({"time": range(30), "event": True, "name": list(map(str, range(30)))})
+    with pytest.warns(InputWarning, match="not adjusted for name"):
+        attractors.adjusted_hazards(pd.DataFrame({"x": np.arange(30) % 7}), clinical, ["name"])
 
 
 def test_an_effect_that_fades_is_given_for_each_period():

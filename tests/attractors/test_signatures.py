@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from omicslib import InputError, attractors
+from omicslib import InputError, attractors, datasets
 
 SETS = {name: [f"{name}{i}" for i in range(10)] for name in ("cycle", "echo", "own", "idle")}
 
@@ -40,11 +40,37 @@ def test_proliferation_is_not_adjusted_for_itself_and_the_best_come_first(table)
     assert attractors.main_model(table)["p"].is_monotonic_increasing and table.index[-1][0] == "idle"
 
 
-def test_only_an_effect_in_the_same_direction_is_confirmed(table):
+def test_only_an_effect_in_the_same_direction_is_confirmed_and_no_adjustment_is_said(table):
     expression, clinical = cohort(1, own_effect=-0.5)
     second = attractors.prognostic_value(expression.drop(SETS["echo"][2:]), SETS, clinical, random_sets=0)
-    expected = {"cycle": "confirmed", "own": "not confirmed", "echo": "not tested", "idle": "not taken forward"}
-    assert attractors.validated(table, second)["result"].to_dict() == expected
+    assert attractors.validated(table, second)["result"].to_dict() == {
+        "cycle": "confirmed, unadjusted",
+        "own": "not confirmed",
+        "echo": "not tested",
+        "idle": "not taken forward",
+    }
+
+
+def test_one_signal_is_confirmed_once():
+    sets, tables = {"a": SETS["own"][:5], "b": SETS["own"][5:], "cycle": SETS["cycle"]}, []
+    for expression, clinical in (cohort(0), cohort(1)):
+        aged = clinical.assign(age=clinical.index % 40)
+        tables.append(attractors.prognostic_value(expression, sets, aged, random_sets=0))
+    best, twin = tables[0].index.unique("metagene").drop("cycle")
+    expected = {"cycle": "confirmed", best: "confirmed", twin: f"same signal as {best}"}
+    assert attractors.validated(*tables)["result"].to_dict() == expected
+    without_best = tables[1].drop(best, level="metagene")
+    assert attractors.validated(tables[0], without_best)["result"][[best, twin]].tolist() == ["not tested", "confirmed"]
+
+
+@pytest.mark.slow
+def test_random_p_holds_its_level_when_real_outcomes_are_shuffled():
+    real, rng = next(iter(datasets.Inputs().cohorts().values())), np.random.default_rng(0)
+    published = datasets.published_attractors(real.expression.index)
+    sets = {name: list(published[name].index[:50]) for name in ("mesenchymal", "mitotic", "lymphocyte", "ER")}
+    shuffled = (real.clinical.set_axis(rng.permutation(real.clinical.index)) for _ in range(50))
+    tables = [attractors.prognostic_value(real.expression, sets, each, [], random_sets=99) for each in shuffled]
+    assert (pd.concat(tables)["random_p"] <= 0.05).mean() <= 0.08
 
 
 def test_a_level_is_the_weighted_mean_of_the_measured_genes():

@@ -26,6 +26,7 @@ def test_the_cutoff_and_its_p_are_the_best_that_lifelines_finds():
     assert (best.cutoff, best.p_uncorrected) == (min(p, key=p.get), pytest.approx(min(p.values())))
 
 
+@pytest.mark.slow
 def test_one_in_twenty_noise_genes_is_significant_but_only_after_the_correction():
     rng = np.random.default_rng(1)
     found = pd.DataFrame([vars(stats.best_cutoff(*cohort(rng, 80))) for _ in range(800)])

@@ -7,7 +7,7 @@ import pandas as pd
 
 from omicslib import attractors, datasets, preprocess
 from omicslib.attractors import Amplicons, Attractor
-from omicslib.attractors.dosage import FOLLOWS
+from omicslib.attractors.localised import FOLLOWS
 from omicslib.cache import cached
 from omicslib.report import Report
 
