@@ -12,7 +12,7 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-from omicslib.cliques._enumeration import ONE, bit_count
+from omicslib.cliques._walks import ONE, bit_count
 
 FAN = 8
 NONE = -(1 << 40)

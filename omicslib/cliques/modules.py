@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from omicslib.cliques._enumeration import MAX_CLIQUES, membership, step_limit, too_dense
 from omicslib.cliques._ranking import best_modules, row_keys
+from omicslib.cliques._walks import MAX_CLIQUES, membership, step_limit, too_dense
 from omicslib.errors import require_count
 from omicslib.network import Network
+
+__all__ = ["Module", "Modules", "describe", "find_modules"]
 
 Clique = tuple[str, ...]
 MAX_TOP = 10_000
@@ -56,17 +58,7 @@ class Modules:
         return sizes.value_counts().sort_index().rename("cliques")
 
     def gene_sets(self, chains: int = 3) -> dict[str, set[str]]:
-        """The genes of each kind of module.
-
-        Parameters
-        ----------
-        chains
-            How many of the best chains to merge.
-
-        Returns
-        -------
-        `maximal`, the best `pair`, the best `chains`, and all of these together: the paper's `key genes`.
-        """
+        """The genes of the `maximal` module, the best `pair` and the best `chains`; and all these, the `key genes`."""
         sets = {
             "maximal": set(self.maximal),
             "pair": {gene for pair in self.pairs[:1] for gene in pair.genes},
@@ -147,6 +139,28 @@ def find_modules(network: Network, top: int = 10, max_cliques: int = MAX_CLIQUES
     pairs = [Module((cliques[a], cliques[b]), (ab,)) for a, b, ab in best[0]]
     chains = [Module((cliques[a], cliques[b], cliques[c]), (ab, bc)) for a, b, c, ab, bc in best[1]]
     return Modules(cliques, sorted(maximal, key=str), pairs, chains)
+
+
+def describe(network: Network, modules: Modules) -> dict[str, float]:
+    """The sizes of a network and of its modules, each 0 where there is none.
+
+    `largest_clique` is the size of the largest cliques, and `largest_cliques` their number. `pair_edges` counts the
+    cross edges of the best pair, and `chain_weaker` those of the best chain's weaker link.
+    """
+    sizes = modules.sizes()
+    return {
+        "genes": len(network.genes),
+        "edges": network.n_edges,
+        "max_degree": int(network.degree().to_numpy().max(initial=0)),
+        "mean_degree": 2 * network.n_edges / max(len(network.genes), 1),
+        "cliques": len(modules.cliques),
+        "largest_clique": max(sizes.index, default=0),
+        "largest_cliques": int(sizes.tail(1).sum()),
+        "maximal_genes": len(modules.maximal),
+        "pair_edges": modules.pairs[0].cross_edges[0] if modules.pairs else 0,
+        "chain_weaker": modules.chains[0].cross_edges[1] if modules.chains else 0,
+        "key_genes": len(modules.gene_sets()["key genes"]),
+    }
 
 
 def _largest_first(members: sparse.csr_array) -> sparse.csr_array:

@@ -12,10 +12,12 @@ from scipy.special import ndtr, ndtri
 
 from omicslib import preprocess, stats
 from omicslib.cliques import _cox
-from omicslib.cliques._correlation import unit_rows
-from omicslib.cliques.coexpression import usable_rows
+from omicslib.cliques.coexpression import unit_rows, usable_rows
 from omicslib.errors import InputError, a_few, require_count
 from omicslib.parallel import thread_map
+
+__all__ = ["Controls", "SplitTest", "half_split", "mean_score", "repeated_splits", "risk_score", "split_power"]
+__all__ += ["split_test", "survival_controls"]
 
 PENALTY = 0.1
 _SLIGHT = 1e-6  # keeps a hazard ratio finite when one group has no death

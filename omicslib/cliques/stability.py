@@ -6,51 +6,17 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from omicslib.cliques._correlation import ROUNDING, correlated_pairs, unit_rows
-from omicslib.cliques.coexpression import MAX_EDGES, MIN_SAMPLES, check_settings, coexpression_network, usable_rows
-from omicslib.cliques.modules import Modules, find_modules
+from omicslib.cliques import coexpression
+from omicslib.cliques.coexpression import check_settings, coexpression_network, unit_rows, usable_rows
+from omicslib.cliques.modules import Modules, describe, find_modules
 from omicslib.errors import InputError, require_count
 from omicslib.network import Network
 from omicslib.parallel import thread_map
 
+__all__ = ["bootstrap", "jaccard", "leave_one_out", "module_stability", "threshold_scan"]
+
 QUICK_CLIQUES = 50_000
 REACH = 0.1
-
-
-def describe(network: Network, modules: Modules) -> dict[str, float]:
-    """The sizes of a network and of its modules, each 0 where there is none.
-
-    Parameters
-    ----------
-    network, modules
-        A network, and what `find_modules` found in it.
-
-    Returns
-    -------
-    `genes`, `edges`, `max_degree`, `mean_degree` and `cliques`; the size and number of the largest cliques
-    (`largest_clique`, `largest_cliques`); `maximal_genes` and `key_genes`; and the cross edges of the best pair
-    (`pair_edges`) and of the best chain's weaker link (`chain_weaker`).
-
-    Examples
-    --------
-    >>> triangle = Network.from_edges([("A", "B"), ("B", "C"), ("A", "C")])
-    >>> describe(triangle, find_modules(triangle))
-    {'genes': 3, 'edges': 3, 'max_degree': 2, 'mean_degree': 2.0, 'cliques': 1, 'largest_clique': 3, ...}
-    """
-    sizes = modules.sizes()
-    return {
-        "genes": len(network.genes),
-        "edges": network.n_edges,
-        "max_degree": int(network.degree().to_numpy().max(initial=0)),
-        "mean_degree": 2 * network.n_edges / max(len(network.genes), 1),
-        "cliques": len(modules.cliques),
-        "largest_clique": max(sizes.index, default=0),
-        "largest_cliques": int(sizes.tail(1).sum()),
-        "maximal_genes": len(modules.maximal),
-        "pair_edges": modules.pairs[0].cross_edges[0] if modules.pairs else 0,
-        "chain_weaker": modules.chains[0].cross_edges[1] if modules.chains else 0,
-        "key_genes": len(modules.gene_sets()["key genes"]),
-    }
 
 
 def jaccard(first: Iterable[str], second: Iterable[str]) -> float:
@@ -66,21 +32,7 @@ def jaccard(first: Iterable[str], second: Iterable[str]) -> float:
 def threshold_scan(
     expression: pd.DataFrame, thresholds: Iterable[float], method: str = "pearson", max_cliques: int = QUICK_CLIQUES
 ) -> pd.DataFrame:
-    """Repeat the search at several thresholds.
-
-    Parameters
-    ----------
-    expression, method
-        As for `coexpression_network`.
-    thresholds
-        Those to try.
-    max_cliques
-        A threshold that gives more has no row.
-
-    Returns
-    -------
-    `describe` by threshold, with the genes of the `maximal` module.
-    """
+    """`describe`, and the `maximal` module's genes, at each threshold that gives at most `max_cliques`."""
     rows, values = {}, list(thresholds)
     for threshold in values:
         check_settings(threshold, method)
@@ -101,27 +53,16 @@ def threshold_scan(
 def leave_one_out(
     expression: pd.DataFrame, threshold: float = 0.9, method: str = "pearson", reach: float = REACH
 ) -> pd.DataFrame:
-    r"""How much of the network rests on each sample.
+    r"""By sample, the most influential first: the edges `lost` and `gained` without it, and their share (`changed`).
 
     No network is rebuilt. If a and b are a sample's entries in two unit rows, times :math:`\sqrt{n / (n - 1)}`, their
-    correlation without it is :math:`(r - ab) / \sqrt{(1 - a^2)(1 - b^2)}`.
-
-    Parameters
-    ----------
-    expression, threshold, method
-        As for `coexpression_network`. For Spearman's correlation the ranks stay those of the whole cohort.
-    reach
-        Only pairs this near to the threshold can be gained.
-
-    Returns
-    -------
-    By sample, the most influential first: the edges `lost` and `gained` without it, and their sum over the network's
-    edges (`changed`).
+    correlation without it is :math:`(r - ab) / \sqrt{(1 - a^2)(1 - b^2)}`. Only pairs within `reach` of the threshold
+    can be gained, and Spearman's ranks stay those of the whole cohort.
     """
     check_settings(threshold, method)
-    expression = usable_rows(expression, MIN_SAMPLES + 1)
+    expression = usable_rows(expression, coexpression.MIN_SAMPLES + 1)
     values, count = expression.to_numpy(), expression.shape[1]
-    pairs = correlated_pairs(values, _lowered(threshold, reach), method == "spearman", 10 * MAX_EDGES)
+    pairs = _near(values, threshold, method, reach)
     rows, ends = np.unique(pairs.ravel(), return_inverse=True)
     unit = unit_rows(values[rows], method == "spearman")
     rest = 1 - unit**2 * count / (count - 1)
@@ -131,7 +72,7 @@ def leave_one_out(
         i, j = ends.reshape(2, -1)[:, start : start + 256]
         products = unit[i] * unit[j]
         r = products.sum(axis=1, keepdims=True)
-        before = r >= threshold - ROUNDING
+        before = r >= threshold - coexpression.ROUNDING
         after = (r - products * (count / (count - 1))) / (rest[i] * rest[j]) >= threshold - 1e-11
         lost += (before & ~after).sum(axis=0)
         gained += (after & ~before).sum(axis=0)
@@ -170,7 +111,7 @@ def bootstrap(
     check_settings(threshold, method)
     require_count("resamples", resamples)
     expression = usable_rows(expression)
-    near = correlated_pairs(expression.to_numpy(), _lowered(threshold, reach), method == "spearman", 10 * MAX_EDGES)
+    near = _near(expression.to_numpy(), threshold, method, reach)
     candidates, count = expression.iloc[np.unique(near)], expression.shape[1]
 
     def redo(samples: np.ndarray) -> dict[str, set[str]] | None:
@@ -192,21 +133,8 @@ def bootstrap(
 
 
 def module_stability(shares: pd.Series, genes: Iterable[str]) -> float:
-    """How alike a module and its resampled versions are, from 0 to 1: a measure by which to choose a threshold.
+    """The Jaccard index of a module's `genes` with its resampled versions, from its column of `bootstrap`.
 
-    Parameters
-    ----------
-    shares
-        The module's column of `bootstrap`.
-    genes
-        The module in the whole cohort.
-
-    Returns
-    -------
-    A Jaccard index: the genes that a resample shares with the module over those in either, both as means.
-
-    Examples
-    --------
     >>> module_stability(pd.Series({"A": 1.0, "B": 0.5, "C": 0.5}), ["A", "B"])
     0.6
     """
@@ -215,7 +143,7 @@ def module_stability(shares: pd.Series, genes: Iterable[str]) -> float:
     return float(shares[inside].sum() / max(len(module) + shares[~inside].sum(), 1))
 
 
-def _lowered(threshold: float, reach: float) -> float:
+def _near(values: np.ndarray, threshold: float, method: str, reach: float) -> np.ndarray:
     if not reach >= 0:
         raise InputError(f"reach must not be negative, but is {reach}")
-    return threshold - reach
+    return coexpression.correlated_pairs(values, threshold - reach, method == "spearman", 10 * coexpression.MAX_EDGES)

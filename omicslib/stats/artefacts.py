@@ -1,22 +1,33 @@
 """Telling co-expression that reflects the measurement, or the genome, from a programme of the tumour."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
-from omicslib import preprocess
+from omicslib import genome, preprocess
 from omicslib.errors import InputError, a_few
-from omicslib.preprocess.annotation_kinds import kind_of
-from omicslib.stats import _gene_names
 
 __all__ = ["artefact_flags"]
 
 LEADING = 20  # a set is judged by its first genes
-EXPLAINED = 0.4  # the share of a level's variance that a technical cause must explain
+EXPLAINED = 0.4  # the share of a level's variance that a cause must explain
+NOTABLE = 0.3  # or an annotation that has no role, to be named in a caution
 SURE = 1e-4  # and the p-value that it must reach, as a cohort has hundreds of sets
 MIN_SAMPLES = 12
+_CONTROL = re.compile(
+    r"AFFX|ERCC[-_.]?\d{5}|ERCC[-_.]\d|SIRV\d|spike|(pos|neg)_[a-h]\b|(negative|positive)[-_. ]?control"
+    r"|(\([-+]\))?(E1A_r60|3xSL)|DarkCorner|GE_BrightCorner|ETG\d\d_|DCP_\d|bio[BCD]\b|(control|ctrl)[-_. ]?(probe|\d)"
+    r"|__(no_feature|ambiguous|too_low|not_aligned|alignment)|N_(unmapped|multimapping|noFeature|ambiguous)",
+    re.IGNORECASE,
+)
+_STAT1_CONTROL = re.compile(r"AFFX.HUMISGF3A", re.IGNORECASE)  # measures STAT1, so it joins the interferon programme
+_UNNAMED = r"LOC\d|FLJ\d|ENSG\d|(RP\d+|CT[A-D])-\d|A[CLP]\d{6}"  # clones and numbered loci, nearly all non-coding
+_IMMUNE_SEGMENT = r"IG[HKL][VDJCGAME]|TR[ABGD][VDJC]"  # their pseudogenes are expressed with the lymphocytes
 
 
 def artefact_flags(
@@ -36,12 +47,14 @@ def artefact_flags(
     levels
         Sets x samples: how high each set is in each sample. By default, the mean of its genes.
     samples
-        Annotations by sample. The words of a column's name, or else of its values, tell whether it is technical
-        (batch, plate, scan date, hospital, library size, RIN and the like), sex, or biological.
+        Annotations by sample. Each is held against every level. A technical one, or sex, flags a set that it explains;
+        any other can account for a level that follows the file's order.
 
     Returns
     -------
-    By set: `flag`, the first of these that applies or else "", and `evidence`, a sentence for each that applies.
+    By set: `flag`, the first of these that applies or else ""; `evidence`, a sentence for each that applies;
+    `artefact`, true for every flag but the last; the `locus`, such as 17q12; and a `caution`, one for the whole table,
+    in the rows whose level is explained by an annotation that has no role.
 
     - "control probes": 3 of the first 10 genes are spike-ins or an array's controls.
     - "sex": 3 of the first 10 are XIST or on the Y chromosome, or annotated sex explains 40% of the level's variance.
@@ -51,18 +64,19 @@ def artefact_flags(
       genes' correlation halves; or they hold 80% of it.
     - "batch", "depth": a technical annotation explains 40% of the variance at p < 0.0001. Depth is also measured from
       the matrix, as the shift that most genes share and as the number of genes detected; these must explain 64%.
-    - "file order": a stretch of the file, or the neighbouring samples, explain 40%, and no biological annotation does
-      nearly as well.
-    - "one locus": most of the first genes lie within 10 Mb, or on one chromosome arm.
+    - "file order": a stretch of the file, or the neighbouring samples, explain 40%, and no annotation that could be
+      biology does nearly as well.
     - "non-coding": a quarter or more of the first genes are pseudogenes or non-coding RNAs, and that is more than the
       matrix's share at p < 0.01.
+    - "assay floor": in 95% of the samples the genes stay under four times their median, and among the matrix's
+      lowest quarter of genes, or within twofold of its lowest tenth.
+    - "one locus": most of the first genes lie within 10 Mb, or on one chromosome arm. That is biology, such as an
+      amplicon, and it accounts for outlying samples and for low values, which then give no flag.
 
     Notes
     -----
-    A flag is a reason to look, not a proof. One locus may be an amplicon that drives the tumour, and a few outlying
-    samples may be a rare subtype. If the file is sorted by subtype, give the subtype in `samples`, or its programme is
-    flagged for following the order. Sex, locus and "non-coding" need human symbols, Entrez ids or Ensembl ids. With
-    fewer than 12 samples only the genes' names are examined.
+    A flag is a reason to look, not a proof: a few outlying samples may be a rare subtype. Sex, locus and "non-coding"
+    need human symbols, Entrez ids or Ensembl ids. With fewer than 12 samples only the genes' names are examined.
 
     Examples
     --------
@@ -71,30 +85,58 @@ def artefact_flags(
     ['sex']
     """
     expression = preprocess.as_expression(expression)
-    expression = expression[~expression.index.duplicated()]
+    if expression.index.has_duplicates:
+        expression = expression[~expression.index.duplicated()]
     members = {name: _measured(name, genes, expression) for name, genes in gene_sets.items()}
-    levels = _levels(expression, members, levels)
-    annotations = _annotations(samples, expression.columns)
-    depths = _measured_depths(expression) if members else {}
-    places = _gene_names.places_of({gene for genes in members.values() for gene in genes[:LEADING]}, expression.index)
-    coding = _gene_names.codes_for_protein(expression.index) if members else pd.Series()
-    rows = {}
-    for name, genes in members.items():
-        leading, level = genes[:LEADING], levels.loc[name].to_numpy(dtype=float)
-        found = {"control probes": _gene_names.control_probes(leading), "sex": _gene_names.sex_genes(leading, places)}
-        if len(level) >= MIN_SAMPLES and np.ptp(level) > 0:
-            values = _complete(expression.loc[leading])
-            found["sex"] = found["sex"] or _follows(level, annotations["sex"])
+    heights, annotations = _levels(expression, members, levels), _aligned(samples, expression.columns)
+    rows = _judged(expression, members, heights, annotations) if members else []
+    table = pd.DataFrame(rows, pd.Index(list(members)), ["flag", "evidence", "locus", "caution"], dtype=str)
+    return table.assign(artefact=~table["flag"].isin(["", "one locus"]))
+
+
+def _judged(
+    expression: pd.DataFrame, members: dict[str, list[str]], levels: np.ndarray, annotations: list[pd.Series]
+) -> list[tuple[str, str, str, str]]:
+    """Each set's flag, evidence, locus and caution. What all the sets have in common is worked out once."""
+    matrix, enough = expression.to_numpy(dtype=float), levels.shape[1] >= MIN_SAMPLES
+    step = 1 + len(matrix) // 2000  # so many genes describe the matrix well enough
+    background, others = _complete(matrix[::step]), expression.index[::step]
+    names = {*others, *(gene for genes in members.values() for gene in genes[:LEADING])}
+    known = {} if genome.are_row_numbers(expression.index) else _known_genes(names)
+    usual = float(np.mean([not known[gene].coding for gene in others if gene in known] or [0]))
+    shares = [(preprocess.kind_of(column), column.name, _explained(levels, column)) for column in annotations]
+    depths, floor = _measured_depths(background, levels), _floor(background)
+    orders, rows = _file_orders(levels) if enough else [], []
+    suspects: dict[str, str] = {}
+    for i, (name, genes) in enumerate(members.items()):
+        leading, level = genes[:LEADING], levels[i]
+        locus, nearness = _one_locus(leading, known)
+        explaining = sorted(((share[i], kind, str(column)) for kind, column, share in shares), reverse=True)
+        found = {"control probes": _control_probes(leading), "sex": _sex_genes(leading, known)}
+        values, varies = _complete(matrix[expression.index.get_indexer(leading)]), enough and np.ptp(level) > 0
+        if varies:
+            found["sex"] = found["sex"] or _follows(explaining, "sex")
             found["filled-in values"] = _filled_in(values)
             found["outlying samples"] = _outlying(values, level, expression.columns)
-            found["batch"] = _follows(level, annotations["batch"])
-            found["depth"] = _follows(level, annotations["depth"]) or _follows_depth(level, depths)
-            found["file order"] = _follows_order(level, annotations["biology"])
-        found["one locus"] = _gene_names.one_locus(leading, places)
-        found["non-coding"] = _gene_names.non_coding(leading, coding)
-        flags = [flag for flag, evidence in found.items() if evidence]
-        rows[name] = (flags[0] if flags else "", " ".join(found[flag] for flag in flags))
-    return pd.DataFrame(list(rows.values()), pd.Index(list(rows)), ["flag", "evidence"], dtype=str)
+            found["batch"] = _follows(explaining, "batch")
+            found["depth"] = _follows(explaining, "depth") or depths[i]
+            ordered, where = orders[i]
+            sorted_by = any(share >= 0.75 * ordered for share, kind, _ in explaining if kind in ("biology", ""))
+            found["file order"] = "" if sorted_by else where
+        found["non-coding"] = _non_coding(leading, known, usual)
+        found["assay floor"] = _at_floor(values, floor) if varies else ""
+        found["one locus"] = nearness
+        excused = ("outlying samples", "assay floor") if locus else ()  # as an amplicon of a few tumours is both
+        flag = next((flag for flag, evidence in found.items() if evidence and flag not in excused), "")
+        unknown = [(column, share) for share, kind, column in explaining if not kind and share >= NOTABLE]
+        hints = [f"The annotation {column}, which has no role, explains {share:.0%}." for column, share in unknown]
+        suspects = {column: f"{column} ({share:.0%} of {name})" for column, share in unknown} | suspects
+        rows.append((flag, " ".join(filter(None, [*found.values(), *hints[:3]])), locus, bool(unknown)))
+    caution = (
+        f"Annotations that have no role explain much of the variance of some genes: {a_few(suspects.values(), 10)}. "
+        "Name each in the setting `technical_columns`, to have such genes flagged, or in `biological_columns`."
+    )
+    return [(flag, evidence, locus, caution * suspect) for flag, evidence, locus, suspect in rows]
 
 
 def _measured(name: str, genes: Iterable[str], expression: pd.DataFrame) -> list[str]:
@@ -104,35 +146,117 @@ def _measured(name: str, genes: Iterable[str], expression: pd.DataFrame) -> list
     return found
 
 
-def _levels(expression: pd.DataFrame, members: dict[str, list[str]], given: pd.DataFrame | None) -> pd.DataFrame:
+def _levels(expression: pd.DataFrame, members: dict[str, list[str]], given: pd.DataFrame | None) -> np.ndarray:
     if given is None:
-        means = [_complete(expression.loc[genes]).mean(axis=0) for genes in members.values()]
-        return pd.DataFrame(means, list(members), expression.columns)
+        return np.array([_complete(expression.loc[genes].to_numpy(float)).mean(axis=0) for genes in members.values()])
     absent = [*(name for name in members if name not in given.index), *expression.columns.difference(given.columns)]
     if absent:
         raise InputError(f"`levels` must be sets x samples, but it lacks {a_few(absent)}")
-    given = given.loc[list(members)] if given.columns.equals(expression.columns) else given[expression.columns]
-    return pd.DataFrame(_complete(given), given.index, given.columns)
+    given = given if given.columns.equals(expression.columns) else given[expression.columns]
+    return _complete(given.loc[list(members)].to_numpy(float))
 
 
-def _complete(rows: pd.DataFrame) -> np.ndarray:
-    values = rows.to_numpy(dtype=float)
-    return np.where(np.isnan(values), rows.median(axis=1).fillna(0).to_numpy(dtype=float)[:, None], values)
+def _complete(values: np.ndarray) -> np.ndarray:
+    if not (gaps := np.isnan(values)).any():
+        return values
+    return np.where(gaps, pd.DataFrame(values).median(axis=1).fillna(0).to_numpy()[:, None], values)
 
 
-def _annotations(samples: pd.DataFrame | None, names: pd.Index) -> dict[str, list[pd.Series]]:
-    """The columns of each kind, in the order of the matrix."""
-    kinds: dict[str, list[pd.Series]] = {"sex": [], "batch": [], "depth": [], "biology": [], "": []}
+def _aligned(samples: pd.DataFrame | None, names: pd.Index) -> list[pd.Series]:
+    """The annotations in the order of the matrix, without any that only counts the samples."""
     if samples is None or samples.empty:
-        return kinds
+        return []
     if not samples.index.isin(names).any():
         raise InputError(f"`samples` has {a_few(samples.index)} in its rows, and the matrix has {a_few(names)}")
-    for _, column in samples[~samples.index.duplicated()].reindex(names).items():
-        kinds[kind_of(column)].append(column)
-    return kinds
+    columns = [column for _, column in samples[~samples.index.duplicated()].reindex(names).items()]
+    return [c for c in columns if not (c.dtype.kind in "iuf" and (np.diff(c.astype(float)) == 1).mean() > 0.7)]
+
+
+# What their names show
+
+
+class _Gene(NamedTuple):
+    symbol: str = ""
+    chromosome: str = ""
+    start: float = np.nan
+    band: str = ""
+    coding: bool = False
+
+
+def _known_genes(names: set[Any]) -> dict[Any, _Gene]:
+    ids = genome.human_genes()
+    entrez = ids.entrez(names)
+    table = ids.table.loc[list(entrez.values())].fillna({"chromosome": "", "band": ""})
+    table["coding"] = table["type"].isin(["protein-coding", "other"]) | table["symbol"].str.match(_IMMUNE_SEGMENT)
+    rows = zip(entrez, map(_Gene._make, table[list(_Gene._fields)].to_numpy()), strict=True)
+    # Made-up names such as G1, G2 and G3 happen to be aliases of neighbours on chromosome 6.
+    sure = {n: gene for n, gene in rows if gene.symbol == n or not re.fullmatch(r"[A-Za-z]{1,2}[-_]?\d+", str(n))}
+    return sure | {name: _Gene() for name in names if name not in entrez and re.match(_UNNAMED, str(name))}
+
+
+def _control_probes(genes: list[str]) -> str:
+    first = [str(gene) for gene in genes[:10]]
+    controls = [gene for gene in first if _CONTROL.match(gene)]
+    counted = controls if 2 * len(controls) > len(first) else [c for c in controls if not _STAT1_CONTROL.match(c)]
+    if len(counted) < min(3, len(first) / 2):
+        return ""
+    return f"{len(controls)} of the first {len(first)} are control probes ({a_few(controls)})."
+
+
+def _sex_genes(genes: list[str], known: dict[Any, _Gene]) -> str:
+    first = {name: known.get(name, _Gene()) for name in genes[:10]}
+    linked = [name for name, gene in first.items() if gene.chromosome == "Y" or gene.symbol in ("XIST", "TSIX")]
+    if len(linked) < min(3, len(first) / 2):
+        return ""
+    return f"{len(linked)} of the first {len(first)} genes are XIST or on the Y chromosome ({a_few(linked)})."
+
+
+def _one_locus(genes: list[str], known: dict[Any, _Gene]) -> tuple[str, str]:
+    """The band or arm where most of the genes lie, and the evidence. Several probes of one gene are one locus too."""
+    for first in (genes[:20], genes[:10], genes[:5]):
+        placed = [known[name] for name in first if name in known and known[name].start >= 0]
+        if len(placed) < 3:
+            continue
+        windows = (
+            [b for b in placed if b.chromosome == a.chromosome and 0 <= b.start - a.start <= 10e6] for a in placed
+        )
+        near = max(windows, key=len)
+        if len(near) >= max(min(4, len(first)), (0.6 if len(first) > 5 else 0.8) * len(first)):
+            band = Counter(gene.band or f"chromosome {gene.chromosome}" for gene in near).most_common(1)[0][0]
+            return band, f"{len(near)} of the first {len(first)} genes lie within 10 Mb, at {band}."
+        for arm, count in Counter(re.split(r"(?<=[pq])", gene.band)[0] for gene in placed if gene.band).most_common(1):
+            if count >= max(7, 0.7 * len(first)):
+                return arm, f"{count} of the first {len(first)} genes lie on the chromosome arm {arm}."
+    return "", ""
+
+
+def _non_coding(genes: list[str], known: dict[Any, _Gene], usual: float) -> str:
+    """Unspliced RNA, DNA left in the sample and reads that map to several copies of a gene raise these together."""
+    typed = [gene for gene in genes if gene in known]
+    others = [gene for gene in typed if not known[gene].coding]
+    if len(others) < max(3, len(genes) / 4) or special.bdtrc(len(others) - 1, len(typed), usual) >= 0.01:
+        return ""
+    return (
+        f"{len(others)} of the first {len(genes)} genes are pseudogenes or non-coding ({a_few(others)}), "
+        f"against {usual:.0%} of the matrix."
+    )
 
 
 # What their values show
+
+
+def _floor(background: np.ndarray) -> float:
+    """The level up to which a gene is barely detected. Where all genes have one level, no set stays below it."""
+    tenth, quarter, middle = np.quantile(np.median(background, axis=1), [0.1, 0.25, 0.5])
+    return min(max(quarter, tenth + 1), middle) if len(background) >= 100 else -np.inf
+
+
+def _at_floor(values: np.ndarray, floor: float) -> str:
+    """Genes that are not expressed share the assay's background, which differs from sample to sample."""
+    usual, high = np.median(np.quantile(values, [0.5, 0.95], axis=1), axis=1)
+    if high >= min(floor, usual + 2):  # genes that rise fourfold are switched on in some samples, however low they lie
+        return ""
+    return f"The genes are barely detected: under {high:.1f} in 95% of the samples, where the floor is {floor:.1f}."
 
 
 def _filled_in(values: np.ndarray) -> str:
@@ -153,6 +277,8 @@ def _filled_in(values: np.ndarray) -> str:
 
 
 def _constant_in(scaled: np.ndarray, quiet: np.ndarray) -> str:
+    if np.median(scaled[:, quiet].std(axis=1) / (scaled[:, ~quiet].std(axis=1, ddof=2) + 1e-12)) >= 0.3:
+        return ""  # a quick exit: the noise below is less than this spread
     away, count = scaled - np.median(scaled[:, quiet], axis=1, keepdims=True), len(quiet)
     # The noise of the other samples is what their shared pattern leaves. Two peaks of equal width are no fault.
     others = away[:, ~quiet] - away[:, ~quiet].mean(axis=1, keepdims=True)
@@ -199,22 +325,30 @@ def _mean_correlation(values: np.ndarray) -> float:
 # What their level follows
 
 
-def _explained(level: np.ndarray, column: pd.Series) -> float:
-    """The adjusted share of the level's variance that an annotation explains, or 0 if chance could do as well."""
+def _explained(levels: np.ndarray, column: pd.Series) -> np.ndarray:
+    """The adjusted share of each level's variance that an annotation explains, or 0 if chance could do as well."""
     known = column.notna().to_numpy()
-    level, column = level[known], column[known]
-    if len(level) < MIN_SAMPLES or column.nunique() < 2 or np.ptp(level) == 0:
-        return 0.0
-    fits = []
-    if column.nunique() <= len(level) / 3:
-        groups = pd.factorize(column)[0]
-        means = np.bincount(groups, level) / np.bincount(groups)
-        fits.append((means[groups].var() / level.var(), groups.max()))
-    if (numbers := _as_numbers(column)) is not None:
-        fits.append((stats.spearmanr(level, numbers).statistic ** 2, 1))
-        runs = np.unique((stats.rankdata(numbers, "min") - 1) * 10 // len(level), return_inverse=True)[1]
-        fits.append(((np.bincount(runs, level) / np.bincount(runs))[runs].var() / level.var(), max(runs.max(), 1)))
-    return max((_adjusted(share, used, len(level)) for share, used in fits), default=0.0)
+    column, fits = column[known], [np.zeros(len(levels))]
+    if (count := len(column)) < MIN_SAMPLES or column.nunique() < 2:
+        return fits[0]
+    unit, groupings = _unit(levels[:, known]), [pd.factorize(column)[0]] * (column.nunique() <= count / 3)
+    if (numbers := _as_numbers(column)) is not None:  # they may show a trend, or mark batches that follow none
+        fits.append(_adjusted(_spearman(unit, numbers) ** 2, 1, count))
+        groupings.append(pd.factorize((pd.Series(numbers).rank(method="min") - 1) * 10 // count)[0])
+    for groups in groupings:
+        sums = np.add.reduceat(unit[:, groups.argsort()], np.cumsum(sizes := np.bincount(groups)) - sizes, axis=1)
+        fits.append(_adjusted((sums**2 / sizes).sum(axis=1), max(groups.max(), 1), count))
+    return np.max(fits, axis=0)
+
+
+def _unit(rows: np.ndarray) -> np.ndarray:
+    centred = rows - rows.mean(axis=1, keepdims=True)
+    return centred / (np.linalg.norm(centred, axis=1, keepdims=True) + 1e-12)
+
+
+def _spearman(levels: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    ranks = _unit(pd.DataFrame(np.vstack([numbers, levels]).T).rank().to_numpy().T)
+    return ranks[1:] @ ranks[0]
 
 
 def _as_numbers(column: pd.Series) -> np.ndarray | None:
@@ -227,66 +361,55 @@ def _as_numbers(column: pd.Series) -> np.ndarray | None:
     return numbers.to_numpy(dtype=float) if numbers.notna().all() and numbers.nunique() > 2 else None
 
 
-def _adjusted(share: float, used: int, count: int, tries: int = 1) -> float:
+def _adjusted(shares: np.ndarray, used: int, count: int, tries: int = 1) -> np.ndarray:
     left = count - used - 1
-    p = stats.f.sf(share / used / (max(1 - share, 1e-12) / left), used, left)
-    return 1 - (1 - share) * (count - 1) / left if p * tries < SURE else 0.0
+    p = special.fdtrc(used, left, shares / used / (np.maximum(1 - shares, 1e-12) / left))
+    return np.where(p * tries < SURE, 1 - (1 - shares) * (count - 1) / left, 0.0)
 
 
-def _follows(level: np.ndarray, columns: list[pd.Series]) -> str:
-    share, name = max(((_explained(level, column), str(column.name)) for column in columns), default=(0.0, ""))
-    return f"The annotation {name} explains {share:.0%} of the variance." if share >= EXPLAINED else ""
+def _follows(explaining: list[tuple[float, str, str]], wanted: str) -> str:
+    found = [(share, name) for share, kind, name in explaining if kind == wanted and share >= EXPLAINED]
+    return f"The annotation {found[0][1]} explains {found[0][0]:.0%} of the variance." if found else ""
 
 
-def _measured_depths(expression: pd.DataFrame) -> dict[str, np.ndarray]:
-    """What the matrix itself shows of each sample's depth or brightness."""
-    if len(expression) < 100:
-        return {}
-    values = _complete(expression.iloc[:: 1 + len(expression) // 5000])
-    centred = values - values.mean(axis=1, keepdims=True)
-    shift, depths = np.median(centred, axis=0), {}
+def _measured_depths(values: np.ndarray, levels: np.ndarray) -> list[str]:
+    """For each level, the evidence that it follows what the matrix itself shows of the samples' depth or brightness."""
+    depths, found = {}, [""] * len(levels)
+    if len(values) < 100 or levels.shape[1] < MIN_SAMPLES:
+        return found
+    if values.min() == 0 and (values == 0).any(axis=1).mean() > 0.1:
+        depths["the number of genes detected"] = np.count_nonzero(values, axis=0)
     # A large programme moves the median a little too. Depth moves nearly every gene, and the same way.
-    if np.ptp(shift) > 0:
-        correlation = centred @ (shift - shift.mean()) / (len(shift) * shift.std() * centred.std(axis=1) + 1e-12)
-        if np.quantile(correlation, 0.1) > 0 and np.median(correlation) > 0.15:
-            depths["the shift that most genes share"] = shift
-    undetected = values == 0
-    if values.min() == 0 and undetected.any(axis=1).mean() > 0.1:
-        depths["the number of genes detected"] = (~undetected).sum(axis=0)
-    return depths
-
-
-def _follows_depth(level: np.ndarray, depths: dict[str, np.ndarray]) -> str:
+    shift = np.median(values - values.mean(axis=1, keepdims=True), axis=0)
+    tenth, middle = np.quantile(_unit(values) @ _unit(shift[None])[0], [0.1, 0.5])
+    if tenth > 0 and middle > 0.15:
+        depths["the shift that most genes share"] = shift
     for name, depth in depths.items():
-        if np.ptp(depth) > 0:
-            correlation = stats.spearmanr(level, depth).statistic
-            if _adjusted(correlation**2, 1, len(level)) >= 0.64:
-                return f"The level follows {name} (Spearman {correlation:.2f})."
-    return ""
+        correlations = _spearman(levels, depth)
+        for i in np.flatnonzero(_adjusted(correlations**2, 1, len(depth)) >= 0.64):
+            found[i] = f"The level follows {name} (Spearman {correlations[i]:.2f})."
+    return found
 
 
-def _follows_order(level: np.ndarray, biology: list[pd.Series]) -> str:
-    count = len(level)
-    ordered = np.sort(level)
-    clipped = level.clip(ordered[2], ordered[-3])  # two extreme neighbours are no stretch
-    if np.ptp(clipped) == 0:
-        return ""
-    centred = (clipped - clipped.mean()) / clipped.std()
+def _file_orders(levels: np.ndarray) -> list[tuple[float, str]]:
+    """For each level, the share of its variance that the file's order explains; and the evidence, if it is much."""
+    count, ordered = levels.shape[1], np.sort(levels, axis=1)
+    unit = _unit(levels.clip(ordered[:, [2]], ordered[:, [-3]]))  # two extreme neighbours are no stretch
     # The stretch of the file that differs most from the rest finds a step, or one batch among others.
-    cuts = np.unique(np.linspace(0, count, 501).round().astype(int))
-    sums = np.concatenate([[0], np.cumsum(centred)])[cuts]
-    size = cuts[None, :] - cuts[:, None]
-    usable = (size >= 5) & (size <= count - 5)
-    shares = usable * (sums[None, :] - sums[:, None]) ** 2 / np.maximum(size * (count - size), 1)
-    first, last = np.unravel_index(shares.argmax(), shares.shape)
-    stretch = _adjusted(shares.max(), 1, count, tries=count)
-    # The likeness of neighbours finds drift, and many small batches. Next-door samples may be one patient's.
-    alike = np.mean([centred[lag:] @ centred[:-lag] / (count - lag) for lag in (2, 3)])
-    alike *= stats.norm.sf(alike * np.sqrt(2 * count)) < SURE
-    share = max(stretch, alike)
-    if share < EXPLAINED or any(_explained(level, column) >= 0.75 * share for column in biology):
-        return ""
-    if stretch >= alike - 0.1:
-        where = f"Samples {cuts[first] + 1} to {cuts[last]} of the file's {count}"
-        return f"{where} differ from the rest, which explains {stretch:.0%} of the variance."
-    return f"Samples that are near each other in the file have like levels (autocorrelation {alike:.2f})."
+    cuts = np.unique(np.linspace(0, count, 251).round().astype(int))
+    first, last = np.nonzero((cuts - cuts[:, None] >= 5) & (cuts - cuts[:, None] <= count - 5))
+    size = cuts[last] - cuts[first]
+    weights, found = count / (size * (count - size)), []
+    for row, sums in zip(unit, np.pad(unit.cumsum(axis=1), ((0, 0), (1, 0)))[:, cuts], strict=True):
+        best = (shares := (sums[last] - sums[first]) ** 2 * weights).argmax()
+        stretch = float(_adjusted(shares[best], 1, count, tries=count))
+        # The likeness of neighbours finds drift, and many small batches. Next-door samples may be one patient's.
+        alike = np.mean([row[lag:] @ row[:-lag] * count / (count - lag) for lag in (2, 3)])
+        alike *= special.ndtr(-alike * np.sqrt(2 * count)) < SURE
+        if stretch >= alike - 0.1:
+            where = f"Samples {cuts[first[best]] + 1} to {cuts[last[best]]} of the file's {count}"
+            evidence = f"{where} differ from the rest, which explains {stretch:.0%} of the variance."
+        else:
+            evidence = f"Samples that are near each other in the file have like levels (autocorrelation {alike:.2f})."
+        found.append((share := max(stretch, alike), evidence if share >= EXPLAINED else ""))
+    return found

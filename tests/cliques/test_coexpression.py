@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import spearmanr
 
 from omicslib import InputError, cliques
-from omicslib.cliques import _correlation
+from omicslib.cliques import coexpression
 from omicslib.errors import InputWarning
 
 
@@ -27,7 +27,7 @@ def plain_edges(frame, r, threshold):
 @pytest.mark.parametrize("threshold", [0.05, 0.5, 0.8, 0.9, 0.97])
 @pytest.mark.parametrize("samples", [5, 120])
 def test_edges_equal_those_of_the_full_correlation_matrix(monkeypatch, threshold, samples):
-    monkeypatch.setattr(_correlation, "TILE", 64)
+    monkeypatch.setattr(coexpression, "TILE", 64)
     frame = factors(samples=samples)
     network = cliques.coexpression_network(frame, threshold)
     assert edges(network) == plain_edges(frame, np.corrcoef(frame), threshold)

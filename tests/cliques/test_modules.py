@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from omicslib import InputError, Network, cliques
-from omicslib.cliques import _enumeration
+from omicslib.cliques import _walks
 
 
 def named(graph):
@@ -101,7 +101,7 @@ def test_the_limit_on_cliques_can_be_raised():
 
 @pytest.mark.parametrize(("steps", "message"), [(0.0001, "too many edges"), (1, "too closely knit")])
 def test_a_search_that_runs_out_of_steps_is_refused_rather_than_cut_short(monkeypatch, steps, message):
-    monkeypatch.setattr(_enumeration, "STEPS_PER_CLIQUE", steps)
+    monkeypatch.setattr(_walks, "STEPS_PER_CLIQUE", steps)
     with pytest.raises(InputError, match=message):
         cliques.find_modules(Network.from_networkx(nx.gnp_random_graph(50, 0.5, seed=0)))
 

@@ -16,6 +16,7 @@ def test_the_printed_lists_add_up_to_the_key_genes_of_table_6():
     assert [len(datasets.published_modules(name)["key genes"]) for name in ("BRCA", "COADREAD", "GBM")] == [47, 61, 38]
 
 
+@pytest.mark.slow
 def test_gbm_without_its_most_influential_tumour_gives_exactly_table_2(paper_data):
     tumours = datasets.expression("GBM")
     assert cliques.leave_one_out(preprocess.filter_genes(tumours)).index[0] == OUTLIER
@@ -24,6 +25,7 @@ def test_gbm_without_its_most_influential_tumour_gives_exactly_table_2(paper_dat
     assert modules.sizes().tail(1).to_dict() == {11: 6}
 
 
+@pytest.mark.slow
 def test_coadread_gives_all_30_genes_of_table_2_and_two_of_our_own(colorectal):
     modules = cliques.find_modules(cliques.coexpression_network(colorectal))
     ours, printed = set(modules.maximal), datasets.published_modules("COADREAD")["maximal"]
@@ -32,6 +34,7 @@ def test_coadread_gives_all_30_genes_of_table_2_and_two_of_our_own(colorectal):
     assert ours - printed == only_ours
 
 
+@pytest.mark.slow
 def test_the_densest_cohort_finishes_at_a_threshold_of_085(colorectal):
     network = cliques.coexpression_network(colorectal, 0.85)
     chain, graph = cliques.find_modules(network).chains[0], network.to_networkx()

@@ -133,9 +133,43 @@ def test_the_evidence_says_where_the_file_changes():
     assert "1 to 87" in found.loc["set", "evidence"] or "88 to 200" in found.loc["set", "evidence"]
 
 
-def test_a_file_sorted_by_an_annotated_subtype_is_no_fault():
-    positive = np.arange(COUNT) < 140
-    assert flag(cohort(3.0 * positive), er_status=positive) == ""
+@pytest.mark.parametrize(("name", "cautioned"), [("er_status", False), ("column_7", True)])
+def test_a_file_sorted_by_an_annotation_is_no_fault_whatever_its_name(name, cautioned):
+    expression = cohort(3.0 * (first := np.arange(COUNT) < 140))
+    samples = pd.DataFrame({name: np.where(first, "x", "y")}, SAMPLES)
+    found = stats.artefact_flags(expression, {"set": GENES}, samples=samples).loc["set"]
+    assert found["flag"] == ""
+    assert all(word in found["caution"] for word in (name, "technical_columns", "biological_columns")) == cautioned
+
+
+def test_a_column_that_counts_the_samples_does_not_excuse_the_files_order():
+    assert flag(cohort(2.0 * (np.arange(COUNT) < 87)), row=np.arange(COUNT) + 1) == "file order"
+
+
+def test_annotations_that_explain_nothing_give_no_caution(rng):
+    samples = pd.DataFrame(rng.integers(4, size=(COUNT, 100)), SAMPLES).add_prefix("column_")
+    levels = pd.DataFrame(rng.normal(size=(50, COUNT)), columns=SAMPLES)
+    assert not stats.artefact_flags(cohort(np.zeros(COUNT)), dict.fromkeys(range(50), GENES), levels, samples)[
+        "caution"
+    ].any()
+
+
+@pytest.mark.parametrize("amplified", [5, 40])
+def test_an_amplicon_is_named_and_is_no_artefact_however_rare(rng, amplified):
+    genes = ["ERBB2", "GRB7", "PGAP3", "STARD3", "MIEN1"]
+    found = stats.artefact_flags(cohort(5.0 * (rng.permutation(COUNT) < amplified), genes), {"set": genes})
+    assert found.loc["set", ["flag", "locus", "artefact"]].tolist() == ["one locus", "17q12", False]
+
+
+@pytest.mark.parametrize(
+    ("base", "swing", "expected"),
+    [(3.2, 0.3, "assay floor"), (3.2, 2.0, ""), (8, 0.3, "")],
+    ids=["floor", "rises", "faint"],
+)
+def test_genes_that_never_leave_an_arrays_floor_are_flagged(rng, base, swing, expected):
+    expression = cohort(swing * rng.normal(size=COUNT), noise=0.1) - 8
+    typical = np.r_[np.full(20, base), rng.normal(3.3, 0.3, 100), rng.normal(8, 1.5, 200)]  # a third are not expressed
+    assert flag(expression.add(typical, axis=0)) == expected
 
 
 def test_two_neighbouring_samples_of_each_patient_are_no_fault(rng):
@@ -196,7 +230,7 @@ def test_given_levels_are_matched_by_sample(rng):
 def test_no_sets_give_an_empty_table(rng):
     found = stats.artefact_flags(cohort(rng.normal(size=COUNT)), {})
     assert found.empty
-    assert list(found) == ["flag", "evidence"]
+    assert list(found)[:2] == ["flag", "evidence"]
 
 
 @pytest.mark.parametrize(
@@ -223,6 +257,7 @@ def test_the_breast_extracts_programmes_are_not_flagged():
     assert flags_around(breast, ["ESR1", "FOXA1", "CENPA", "COL5A2", "CD2"]) == [""] * 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["LUAD", "GBM", "COADREAD"])
 def test_real_programmes_are_not_flagged_and_the_y_chromosome_is(paper_data, name):
     real = datasets.Inputs("paper").cohorts(name)[name]

@@ -1,17 +1,20 @@
-"""cytoHubba's twelve ways to call a gene a hub (Chin et al. 2014), and the benchmark that is built from them."""
+"""The paper's evidence for its key genes, apart from survival: they are hubs, and they share pathways."""
 
 import math
+from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from omicslib.cliques._enumeration import MAX_CLIQUES, membership
-from omicslib.cliques._paths import PATH_SUMS, neighbourhoods, path_sums
+from omicslib import stats
+from omicslib.cliques._walks import MAX_CLIQUES, PATH_SUMS, membership, neighbourhoods, path_sums
 from omicslib.errors import InputError, require_count
 from omicslib.network import Network
 from omicslib.parallel import thread_map
+
+__all__ = ["enriched_terms", "hub_benchmark", "hub_scores", "shared_terms"]
 
 LARGEST_CLIQUE = 170  # beyond it, MCC's factorials overflow float64
 ROOTS = 256
@@ -96,21 +99,8 @@ def hub_scores(
 
 
 def hub_benchmark(scores: pd.DataFrame, top: int = 20, lists: int = 2) -> list[str]:
-    """The genes that several scores call hubs.
+    """The genes that are among the `top` of at least `lists` hub scores. A tie at the cut goes to the earlier name.
 
-    Parameters
-    ----------
-    scores
-        Genes x scores, as from `hub_scores`.
-    top, lists
-        A gene must be among the `top` of at least `lists` columns. A tie at the cut goes to the earlier name.
-
-    Returns
-    -------
-    The genes, by name.
-
-    Examples
-    --------
     >>> hub_benchmark(pd.DataFrame({"x": [3, 2, 1], "y": [1, 3, 2]}, index=["A", "B", "C"]), top=2)
     ['B']
     """
@@ -144,3 +134,25 @@ def _percolation(network: Network, removal: float, rounds: int, rng: np.random.G
         component = connected_components(thinned, directed=False)[1]
         total += np.bincount(component)[component].reshape(copies, count).sum(axis=0)
     return total / rounds
+
+
+def enriched_terms(
+    genes: Iterable[str], gene_sets: Mapping[str, Collection[str]], background: Iterable[str]
+) -> pd.DataFrame:
+    """`stats.enrichment` by set, best first: `size`, `overlap`, `p`, `q`, and the `genes` behind the result."""
+    given, measured = set(genes), set(background)
+    table = stats.enrichment(given, gene_sets, measured).drop(columns="fold")
+    query = given & measured
+    return table.assign(genes=[" ".join(sorted(map(str, query.intersection(gene_sets[name])))) for name in table.index])
+
+
+def shared_terms(tables: Mapping[str, pd.DataFrame], top: int = 10, level: float = 0.05) -> pd.DataFrame:
+    """Each cohort's q for the terms that lead any cohort's `enriched_terms`, and in how many `cohorts` they lead.
+
+    A term leads if it is among the first `top`, with a q of at most `level`. The most widely shared come first.
+    """
+    best = [name for table in tables.values() for name in table.head(top).query(f"q <= {level}").index]
+    counts = pd.Series(best, dtype=object).value_counts().sort_index()
+    q = pd.DataFrame({f"q {name}": table["q"].reindex(counts.index, fill_value=1.0) for name, table in tables.items()})
+    q = q.iloc[q.prod(axis=1).argsort(kind="stable")].assign(cohorts=counts)
+    return q.sort_values("cohorts", ascending=False, kind="stable").rename_axis("set")
