@@ -34,6 +34,11 @@ class Paper:
     tables: int
     files: tuple[str, ...] = ()
 
+    @property
+    def items(self) -> list[str]:
+        """The figures and tables of its main text."""
+        return [f"Figure {i + 1}" for i in range(self.figures)] + [f"Table {i + 1}" for i in range(self.tables)]
+
 
 _ICELL_FILES = ("layers", "cancer_genes", "control_genes", "viability")
 _NETICS_FILES = (

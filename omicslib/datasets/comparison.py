@@ -30,17 +30,7 @@ _TISSUES = {
 
 @dataclass(frozen=True)
 class Cancer:
-    """What each method takes of one cancer; None where the data is lacking.
-
-    Attributes
-    ----------
-    tissue, mediators, tumours
-        The input of iCell, of NetICS, and of the two co-expression methods.
-    essential
-        By gene, whether the cancer's cell lines need it.
-    inputs
-        Where all this came from.
-    """
+    """What each method takes of one cancer, or None, and whether each gene is `essential` to its cell lines."""
 
     tissue: Tissue | None
     mediators: MediatorInputs | None
@@ -59,19 +49,7 @@ class Cancer:
         )
 
     def named(self, values: ByGene, world: str = "") -> ByGene:
-        """Values by current symbol, so that sources of different ages agree.
-
-        Parameters
-        ----------
-        values
-            By gene.
-        world
-            Keeps the example's two simulations apart, which use the same made-up names for unrelated genes.
-
-        Returns
-        -------
-        The values, renamed.
-        """
+        """Values by current symbol. `world` keeps the example's simulations apart, which use the same made-up names."""
         if world and self.inputs.source == "example":
             return values.add_prefix(f"{world}:", axis=0)
         current = annotations.symbols(values.index, self.inputs.data)
@@ -91,19 +69,7 @@ class Cancer:
 
 
 def one_cancer(inputs: Inputs, cohort: str = "BRCA") -> Cancer:
-    """All that the example or the public data holds of one cancer; or, given a user's files, all that they allow.
-
-    Parameters
-    ----------
-    inputs
-        The files of any of the four methods.
-    cohort
-        On the papers' data, one of `COHORTS`.
-
-    Returns
-    -------
-    Each method's input.
-    """
+    """All that the example or the public data holds of one cancer; or, given a user's files, all that they allow."""
     code, own = str(cohort).upper(), inputs.source == "own"
     if code not in _TISSUES:
         raise InputError(f"there is no cohort named {cohort}; there are {', '.join(tcga.COHORTS)}")

@@ -8,4 +8,3 @@ from omicslib.plots.comparison import *
 from omicslib.plots.gene_sets import *
 from omicslib.plots.icell import *
 from omicslib.plots.netics import *
-from omicslib.plots.verdicts import *

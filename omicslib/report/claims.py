@@ -190,6 +190,6 @@ def for_readers(claims: pd.DataFrame) -> pd.DataFrame:
     result = claims["result"].where(claims["result"] != "", claims["ours"])  # formats 1 and 2 have no phrase
     shown = claims.assign(result=result + met.where(claims["verdict"] == "inconclusive", ""))
     headings = {"claim": "The paper says", "verdict": "verdict", "paper": "Its number", "result": "We get"}
-    headings |= {"control": "Our control", "after_the_fact": "Set after seeing data"}
-    shown = shown[list(headings)].rename(columns=headings).reset_index(drop=True)
+    headings |= {"control": "Our control", "after_the_fact": "Set after seeing data", "evidence": "evidence"}
+    shown = shown.filter(headings).rename(columns=headings).reset_index(drop=True)
     return shown.loc[:, (shown != "").any()]

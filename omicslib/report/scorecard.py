@@ -2,13 +2,14 @@
 
 import re
 from pathlib import Path
+from urllib.parse import quote
 
 import pandas as pd
 
 from omicslib.errors import InputError
 from omicslib.folders import bundled
 from omicslib.papers import PAPERS, paper_of
-from omicslib.report.claims import COLUMNS, VERDICTS
+from omicslib.report.claims import COLUMNS, VERDICTS, declared
 
 
 def read_claims(folder: str | Path = "") -> pd.DataFrame:
@@ -21,7 +22,7 @@ def read_claims(folder: str | Path = "") -> pd.DataFrame:
 
     Returns
     -------
-    A row for each claim.
+    A row for each claim. Its `evidence` is the notebook, and the heading in it, where the test is made.
     """
     root = Path(folder).expanduser() if folder else bundled("data/results")
     tables = []
@@ -35,10 +36,21 @@ def read_claims(folder: str | Path = "") -> pd.DataFrame:
         if list(table.columns) != COLUMNS or not table["verdict"].isin(VERDICTS).all():
             raise InputError(f"{path}: not a claims table, whose columns are {', '.join(COLUMNS)}")
         name = path.parent.name
+        sections = {claim["claim"]: claim.get("section", "") for claim in declared(name).values()}
+        table["evidence"] = [address(name, sections.get(claim, "")) for claim in table["claim"]]
         tables.append(table.assign(method=paper.title if (paper := paper_of(name)) else name, notebook=name))
     if not any(len(table) for table in tables):
         raise InputError(f"{root}: no folder in it has claims in a claims.tsv; give the `--out` folder of a run")
-    return pd.concat(tables, ignore_index=True)[["method", "notebook", *COLUMNS]]
+    return pd.concat(tables, ignore_index=True)[["method", "notebook", *COLUMNS, "evidence"]]
+
+
+def address(notebook: str, section: str) -> str:
+    """A link to a heading in a notebook, as Jupyter writes it.
+
+    >>> address("30_clique_modules", "The network (Table 1)")
+    '30_clique_modules.ipynb#The-network-%28Table-1%29'
+    """
+    return f"{notebook}.ipynb#{quote(section.replace(' ', '-'), safe=':,')}".removesuffix("#")
 
 
 def tally(claims: pd.DataFrame, by: str = "method") -> pd.DataFrame:
@@ -50,23 +62,19 @@ def tally(claims: pd.DataFrame, by: str = "method") -> pd.DataFrame:
 def central(claims: pd.DataFrame) -> pd.DataFrame:
     """The papers' main conclusions, each with its verdict, the paper's number, ours, and the notebook that tests it."""
     own = claims[claims["weight"] == "central"]
-    measure = own["criterion"].str.rpartition(": ")[0] if len(own) else ""
-    ours = (own["ours"] + " (" + measure + ")").str.removesuffix(" ()")
-    return own.assign(ours=ours)[["method", "claim", "verdict", "paper", "ours", "data", "notebook"]].reset_index(
-        drop=True
-    )
+    columns = ["method", "claim", "verdict", "paper", "ours", "data", "notebook"]
+    return own[[*columns, "agrees", "result", "control", "after_the_fact", "evidence"]].reset_index(drop=True)
 
 
 def coverage(claims: pd.DataFrame) -> pd.DataFrame:
     """For each figure and table in the papers' main texts, the number of `claims` that cite it and are `tested`."""
     rows = []
     for paper in PAPERS:
-        method, figures, tables = paper.title, paper.figures, paper.tables
-        own = claims[claims["method"] == method]
+        own = claims[claims["method"] == paper.title]
         cited = own["where"].map(_cited)
-        for item in [f"Figure {i + 1}" for i in range(figures)] + [f"Table {i + 1}" for i in range(tables)]:
+        for item in paper.items:
             verdicts = own["verdict"][[item in items for items in cited]]
-            rows.append((method, item, len(verdicts), (verdicts != "not testable").sum()))
+            rows.append((paper.title, item, len(verdicts), (verdicts != "not testable").sum()))
     return pd.DataFrame(rows, columns=["method", "item", "claims", "tested"])
 
 

@@ -1,0 +1,139 @@
+"""The closing calls of the notebooks that go with no one paper: 00, 50 and 90."""
+
+from collections.abc import Collection, Mapping
+
+import pandas as pd
+
+from omicslib import stats
+from omicslib.errors import a_few
+from omicslib.papers import PAPERS
+from omicslib.preprocess import Cohort
+from omicslib.report import Report, tally
+
+
+def start_here(
+    report: Report,
+    *,
+    tumours: Cohort,
+    variable: pd.DataFrame,
+    strong: Mapping[str, int],
+    hub: str,
+    test: stats.LogRank | None,
+) -> None:
+    """Notebook 00: how many genes move together, and whether the best-connected one goes with survival."""
+    report.table("strong_pairs", pd.Series(strong, name="pairs"), 0, "Pairs of genes with |r| of 0.5 or more")
+    report.finding(
+        f"Among the {len(variable):,} most variable genes of {tumours.name}, {strong['as measured']:,} pairs correlate "
+        f"at 0.5 or more in either direction. After shuffling, {strong['shuffled']:,} do."
+    )
+    report.methods(
+        f"The {len(variable):,} most variable genes of {variable.shape[1]:,} tumours were compared by Pearson's "
+        "correlation, with each gene's values permuted as the control."
+    )
+    if test:
+        report.finding(
+            f"{hub} is the best-connected gene. Patients above its median have {test.hazard_ratio:.2f} times the "
+            f"hazard of the others ({tumours.endpoint}; log-rank p = {test.p:.2g})."
+        )
+        report.methods(f"Patients above and below the median of {hub} were compared by the log-rank test.")
+    report.check("Pairs that correlate at 0.5 after shuffling", strong["shuffled"], equals=0)
+    report.metrics(strong_pairs=strong["as measured"], strong_pairs_shuffled=strong["shuffled"])
+    report.metrics(survival_p=test and test.p)
+    report.explain_metrics(
+        strong_pairs="Pairs of genes whose correlation is 0.5 or more, in either direction",
+        strong_pairs_shuffled="The same after shuffling each gene's values among the tumours",
+        survival_p="Log-rank p for the tumours above and below the median of the most connected gene",
+    )
+
+
+def compare_methods(
+    report: Report,
+    *,
+    name: str,
+    lists: stats.Shortlists,
+    methods: Collection[str],
+    drivers: pd.DataFrame | None,
+    needed: pd.DataFrame | None,
+    survival: pd.DataFrame | None,
+    top: int,
+    splits: int,
+    draws: int,
+) -> None:
+    """Notebook 50: each method's list beside the others and the baselines."""
+    example = report.inputs.source == "example"
+    report.table("overlap", lists.overlap(), 0, "The genes that two lists share, and the number expected by chance")
+    listed = pd.Series([gene for method in methods for gene in lists.genes[method]], dtype=object).value_counts()
+    leaders = "; ".join(f"{method}, {lists.genes[method][0]}" for method in methods if len(lists.genes[method]))
+    cohort = "the example (real breast tumours, and simulated data for iCell and NetICS)" if example else name
+    report.finding(f"In {cohort}, the first genes of the rankings are: {leaders}.")
+    shared = listed.sort_index().loc[lambda count: count > 1].index
+    report.finding(
+        f"Of the {len(listed)} genes in their lists of up to {top}, {len(shared)} are in more than one"
+        + (f" ({a_few(shared, 5)})." if len(shared) else ".")
+    )
+    report.methods(f"The first {top} genes of each ranking ({'; '.join(methods)}) were compared with simple baselines.")
+    if drivers is not None and len(drivers):
+        made_up = example and "known_genes" not in report.inputs.files
+        kind = "planted in the simulated data" if made_up else "known"
+        report.table("drivers", drivers, 0, "Known drivers in each list", simulated=made_up)
+        counts = "; ".join(f"{ranking}, {hits}" for ranking, hits in drivers["hits"].nlargest(3).items())
+        report.finding(f"The lists with the most drivers that are {kind}: {counts}.")
+        report.methods(
+            "Drivers were counted by the hypergeometric test among each method's own candidates, and among "
+            "degree-matched ones."
+        )
+    if needed is not None:
+        report.table("dependency", needed, 0, "Dependencies in each list")
+        report.methods("Dependencies were those of Project Score (Behan et al. 2019), and were tested in the same way.")
+    if survival is not None:
+        report.table("survival", survival, 0, "Each list's mean log-rank z in held-out patients")
+        better = survival.index[survival["p"] <= 0.05]
+        report.finding(
+            f"{len(better)} of {len(survival)} lists predict the outcome better than random genes, at an uncorrected "
+            "p ≤ 0.05" + (f": {'; '.join(better)}." if len(better) else ".")
+        )
+        report.methods(
+            f"Each list's log-rank z in held-out patients was averaged over {splits} splits, and compared with that of "
+            f"{draws} random lists (Venet et al. 2011)."
+        )
+    report.metrics(distinct_genes=len(listed))
+    report.explain_metrics(distinct_genes="Different genes in all the methods' lists together")
+    measures = {"drivers": (drivers, "hits"), "dependencies": (needed, "hits"), "survival_z": (survival, "z")}
+    for measure, (table, column) in measures.items():
+        if table is not None:
+            report.metrics(measure, **table[column].to_dict())
+            meaning = "drivers or dependencies in it, or its mean log-rank z in held-out patients"
+            report.explain_metrics(**{ranking: f"The list '{ranking}': the {meaning}" for ranking in table.index})
+    if report.checking and drivers is not None:
+        report.check("NetICS finds planted drivers beyond degree: p", drivers["p_matched"]["NetICS"], below=0.05)
+        lead = drivers["hits"]["NetICS"] - drivers["hits"]["degree, NetICS's network"]
+        report.check("Planted drivers in NetICS's list, less those among the best-connected genes", lead, above=0)
+
+
+def scorecard(
+    report: Report, *, toy: pd.DataFrame, scored: pd.DataFrame, main: pd.DataFrame, covered: pd.DataFrame, results: str
+) -> None:
+    """Notebook 90: the verdicts by paper and by kind."""
+    report.table("central", main, 0, "The central claims, judged on the papers' data")
+    by_weight = pd.concat({weight: tally(rows) for weight, rows in scored.groupby("weight")}, names=["weight"])
+    report.table("tally", by_weight, 0, "The number of claims with each verdict")
+    report.table("coverage", covered, 0, "The claims that cite each figure and table")
+    kinds = {verdict: scored["verdict"] == verdict for verdict in ("inconclusive", "not testable")}
+    for paper in PAPERS:
+        kinds[f"differs {paper.name}"] = (scored["verdict"] == "differs") & (scored["method"] == paper.title)
+    for kind, rows in kinds.items():
+        report.table(kind.replace(" ", "_"), scored[rows].reset_index(drop=True), 0, f"Claims: {kind}")
+    origin = f"In {results}" if results else "On the papers' data"
+    report.finding(f"{origin}, {(main['verdict'] == 'reproduced').sum()} of {len(main)} central claims are reproduced.")
+    for method, counts in tally(main).iterrows():
+        report.finding(f"{method}: {', '.join(f'{count} {verdict}' for verdict, count in counts.items() if count)}.")
+    report.methods(
+        f"No data were analysed afresh: {len(scored)} claims and controls were read from the notebooks' results. Each "
+        f"claim of the papers ({'; '.join(paper.citation for paper in PAPERS)}) had been held to a stated criterion, "
+        "on public copies of their data or on stand-ins."
+    )
+    report.check("Results that are reproduced in the toy", (toy["verdict"] == "reproduced").sum(), equals=1)
+    for verdict, count in tally(scored).sum().items():
+        name = str(verdict).replace(" ", "_")
+        report.metrics("", **{name: count})
+        report.explain_metrics(**{name: f"Claims whose verdict is “{verdict}”"})
