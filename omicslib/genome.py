@@ -38,7 +38,7 @@ class GeneIds:
     def _lookup(self) -> dict[str, str]:
         lookup: dict[str, str] = {}
         for column in ("aliases", "previous", "ensembl", "symbol"):  # the later wins
-            names = self.table[column].dropna().str.upper().str.split("|").explode()
+            names = self.table[column].dropna().str.upper().str.split("|").explode().loc[lambda name: name != ""]
             pairs = pd.DataFrame({"name": names.to_numpy(), "entrez": names.index}).drop_duplicates()
             # An Ensembl id that spans two Entrez genes, as read-through transcripts do, goes to the older.
             pairs = pairs.drop_duplicates("name", keep="first" if column in ("ensembl", "symbol") else False)
@@ -54,6 +54,17 @@ class GeneIds:
         """The current symbol of each name that the table knows."""
         found = self.entrez(names)
         return dict(zip(found, self.table["symbol"].loc[list(found.values())], strict=True))
+
+    def current(self, names: Iterable[Any]) -> dict[Any, Any]:
+        """Every name's current symbol, or the name itself if it has none."""
+        given = {name: name for name in names}
+        return given | self.symbols(given)
+
+    def places(self, names: Iterable[Any]) -> pd.DataFrame:
+        """The table's row, with `entrez`, for each name that it knows. Row numbers and other species have none."""
+        given = list(names)
+        found = self.entrez(given) if are_human(given) and not are_row_numbers(given) else {}
+        return self.table.loc[list(found.values())].reset_index().set_axis(list(found))
 
     def translate(self, names: Iterable[Any], onto: Iterable[Any]) -> dict[Any, Any]:
         """Each name's counterpart in `onto`, where it has one. No two names get the same counterpart."""
@@ -71,13 +82,12 @@ class GeneIds:
 
 @cache
 def human_genes() -> GeneIds:
-    """The embedded table of human genes (org.Hs.eg.db).
+    """The embedded table of human genes (org.Hs.eg.db, with HGNC's previous symbols).
 
     It also has `chromosome`, `start` (GRCh38), `band`, the `length` in bases with the introns, and NCBI's `type`.
     """
     table = pd.read_csv(bundled("data/example/genes.tsv.xz"), sep="\t", dtype=str, keep_default_na=False, na_values="")
-    table = table.set_index("entrez").astype({"start": float, "length": float})
-    return GeneIds(table.assign(previous=pd.Series(dtype=object)))
+    return GeneIds(table.set_index("entrez").astype({"start": float, "length": float}))
 
 
 def are_row_numbers(names: Iterable[Any]) -> bool:
@@ -110,6 +120,21 @@ def are_ids(names: Iterable[Any]) -> bool:
     )
 
 
+def are_human(names: Iterable[Any]) -> bool:
+    """False if the names are those of another species, whose genes often share their symbols with ours.
+
+    >>> are_human(["TP53", "C1orf35"]), are_human(["Trp53", "Myc"]), are_human(["ENSMUSG00000059552"])
+    (True, False, False)
+    """
+    given = [str(name) for name in names]
+    # Mouse and rat symbols have one capital. In any letter case, unnamed genes give the species away.
+    written = sum(
+        bool(re.match(r"[A-Z](?!\d+orf|ene\W?_?\d)\d*[a-z]|ENS[A-Z]{3,4}G\d|FBgn|WBGene", name)) for name in given
+    )
+    unnamed = sum(bool(re.search(r"(?i)\d{2}rik\d?$|^gm\d{4,}$|^(rgd\d|si:|zgc:)", name)) for name in given)
+    return written <= len(given) / 2 and unnamed <= len(given) / 200
+
+
 def are_probes(names: Iterable[Any]) -> bool:
     """Whether most names are the probe ids of Affymetrix, Illumina or Agilent."""
     found = [bool(re.search(r"_(at|st)$|^ILMN_\d|^A_\d\d_P", str(name))) for name in names]
@@ -122,13 +147,20 @@ def share_of_symbols(names: Iterable[Any]) -> float:
     return sum(found) / max(len(found), 1)
 
 
+def share_of_genes(names: Iterable[Any]) -> float:
+    """The share of the names that are symbols of human genes, and unlike a sample's name, or Ensembl gene ids."""
+    found = [_is_gene(str(name)) for name in names]
+    return sum(found) / max(len(found), 1)
+
+
 def second_names(names: Iterable[Any]) -> dict[Any, Any]:
     """Those names that are an old symbol, or another spelling, of a gene that is among them too; each with that gene.
 
     >>> second_names(["KMT2C", "MLL3", "TP53", "Tp53", "MLL2"])
     {'MLL3': 'KMT2C', 'Tp53': 'TP53'}
     """
-    symbols = human_genes().symbols(name for name in names if not str(name).isdecimal())
+    given = [name for name in names if not str(name).isdecimal()]
+    symbols = human_genes().symbols(given if are_human(given) else ())
     first: dict[str, Any] = {}
     for name in sorted(symbols, key=lambda name: name != symbols[name]):  # the current symbol, if it is there
         first.setdefault(symbols[name], name)

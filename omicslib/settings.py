@@ -22,6 +22,11 @@ SETTINGS = {
     "min_score": "The least score of an edge, in a network that has scores",
     "gene_ids": 'What numbers in place of gene names are: "entrez", or "names" to keep them as they are',
     "duplicates": 'What to do with near-duplicate samples: "drop" or "keep"',
+    "gene_column": "The column of genes in a table of variants",
+    "sample_column": "The column that names the samples",
+    "keep_rows": 'Which rows of a table of variants count, such as "status=MUT", or several between commas',
+    "variant_classes": 'What classes of variants mean, such as "MS=missense, NC=noncoding"',
+    "calls": 'What whole numbers by gene and sample are: "counts" of mutations, or "gistic" calls, of which ±2 count',
 }
 
 ENDPOINTS = {

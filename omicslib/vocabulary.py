@@ -57,37 +57,53 @@ MEASURES = _names("normalizedcount rawcount rawcounts readspermillionmirnamapped
 COUNTS = _names("unstranded expectedcount count counts")  # in a file of one sample
 
 # Mutations and copy number
-EFFECT = _names("""variantclassification variantclass effect consequence mutationtype mutationclass mutationeffect
-    exonicfuncrefgene exonicfunc""")
-CALL = _names("value call cna aberrant mutated altered differential significant de")
+OF_A_VARIANT = tuple(name for name in (*SAMPLE, *PATIENT, "icgcdonorid") if name != "case")  # not case and control
+LIKE_A_SAMPLE = r"(sample|patient|donor|subject|tumou?r)(id|name|barcode|code|no|number)?$|^ind$"
+OF_SEGMENTS = _names("segmean segmentmean nummark numprobes")
+EFFECT = _names("""variantclassification variantclass effect consequence consequencetype mutationtype mutationclass
+    mutationeffect exonicfuncrefgene exonicfunc funcrefgene""")
+CALL = _names("value call cna alteration aberrant mutated altered differential significant de")
+COPIES = {"amp": 2, "amplification": 2, "gain": 1, "diploid": 0, "neutral": 0, "hetloss": -1, "shallowdeletion": -1}
+COPIES |= {"loss": -1, "homdel": -2, "deepdel": -2, "deepdeletion": -2, "del": -2, "deletion": -2}
 HARMLESS_TO_VARIANTS = re.compile(
     r"|entrezgeneid|gene|center|ncbibuild|chr(om(osome)?)?|(start|end)?(pos(ition)?)?|strand|varianttype|ref|alt|caseid"
-    r"|.*(allele\d?|barcode|uuid|count|depth|change)|hgvs.*|dbsnp.*|transcriptid|.*vaf|.*af|sequenc.*|bamfile"
+    r"|.*(allele\d?|barcode|uuid|count|depth|change)|hgvs.*|dbsnp.*|transcriptid|.*vaf|.*af|sequenc.*|bamfile|amino.*"
 )
-# MAF's classes and the Sequence Ontology's terms. The first are the ones that change the protein.
-PROTEIN_CHANGING = re.compile(
-    r"missense|nonsense|nonstop|(non)?frameshift|inframe|splice(site|acceptor|donor(variant)?$)|splicing$|itd$"
-    r"|translationstartsite|(start|stop)codon|stop(gain|los)|startlos|proteinaltering|nonsynonymous|readthrough"
-    r"|transcriptablation|exonloss|initiatorcodon|truncating|(large)?deletion|insertion|indel|fusion|amp|homdel|deepdel"
-    r"|(snp|snv|dnp|ins|del|mut|mutation|multihit)$"
-)
-SYNONYMOUS = re.compile(r"silent|synonymous")
-NOT_CODING = re.compile(
-    r"intron|[35](prime)?(utr|flank)|utr|igr|intergenic|(linc|mature)?(mi)?rna|targetedregion|splice|(up|down)stream"
-    r"|noncoding|(stop|start)retained|regulatory|tfbinding|nmdtranscript|codingsequence|denovostart|incompleteterminal"
-    r"|unknown|couldnotdetermine|wt$|wildtype|gain|hetloss|diploid"
-)
+# MAF's classes, ANNOVAR's and the Sequence Ontology's terms, the most severe first. The first that matches holds.
+_EFFECTS = {
+    "nonsense": r"nonsense|nonstop|translationstart|(start|stop)(codon|gain|los)|initiatorcodon|readthrough|truncating"
+    r"|transcriptablation|exonloss|substitutionnonsense",
+    "frameshift": r"(deletion|insertion|complex)?frameshift",
+    "splice": r"(essential)?splice(site(?!region)|acceptor|donor(variant)?$|$)|splicing$",
+    "missense": r"(substitution)?missense|nonsynonymous|rareaminoacid",
+    "inframe": r"(disruptive|conservative|deletion|insertion)?inframe|nonframeshift|proteinaltering|itd$",
+    "promoter": r"promoter",
+    "other": r"(large)?deletion|insertion|indel|(gene)?fusion|amp$|amplification|homdel|deepdel|exonic$|nonsilent"
+    r"|(single|multiple)base|(sn[pv]|[dtom]np|mnv|ins|del|mut|mutation|multihit|substitution)$",
+    "silent": r"(substitutioncoding)?silent|synonymous",
+    "noncoding": r"intron|[35](prime)?(utr|flank)|(five|three)prime|utr|igr|int(er|ra)genic|(linc|mature|nc)?(mi)?rna"
+    r"|targetedregion|splice|(up|down)stream|noncoding|(stop|start)retained|regulatory|tfb|nmdtranscript|exonvariant"
+    r"|coding(sequence|transcript)|denovostart|incompleteterminal|sequence(feature|variant)|unknown|couldnotdetermine"
+    r"|wt$|wildtype|gain|hetloss|diploid",
+}
+EFFECTS = {name: re.compile(terms) for name, terms in _EFFECTS.items()}
+UPSTREAM = re.compile(r"(5|five)(prime)?flank|upstream")
+CHANGE = re.compile(r"(?:^|p\.\(?)(?P<old>[A-Z*](?:[a-z]{2})?)(?P<codon>\d+)(?P<new>[\w*=%?>]*)")  # such as p.V600E
+# Flags in FILTER and GDC_FILTER. MC3 marks amplified DNA, which is no failure.
+NO_FAILURE = re.compile(r"(?i)\b(pass|passed|wga|wga_pair|native_wga_mix)\b")
+FAILED_SAMPLE = re.compile(r"(?i)gapfiller|contest|nonselectedaliquot|bcr_duplicate|badseq|nonpreferredpair")
+GDC_FAILURE = re.compile(r"(?i)ndp|nonexonic|bitgt|gdc_pon|common_in_gnomad")
 # The words in a column that says whether a row counts, whatever that column is called.
 PRESENT = _names("mut mutant mutated mutation altered positive pos present detected somatic pass passed up down de")
 ABSENT = _names("""wt wildtype wild normal unaltered unmutated notmutated nomutation negative neg absent notdetected
     germline fail failed ns nochange unchanged notsignificant""")
-# Columns that rule a variant out: by the values that do, or by the only ones that do not.
+# Columns that rule a variant out, with the values that do.
 RULED_OUT = {
-    "mutationstatus": _names("germline wildtype loh none posttranscriptionalmodification"),
-    "validationstatus": _names("invalid wildtype"),
-    "judgement": ("reject",),
+    "mutationstatus": "germline|wildtype|^wt$|^loh|none|uncalled|posttranscriptional|reference",
+    "validationstatus": "invalid|wildtype|redacted",
+    "gdcvalidationstatus": "invalid",
+    "judgement": "reject",
 }
-PASSED = {"filter": _names("pass passed wga nativewgamix")}  # MC3 marks amplified DNA, which is no failure
 
 # Networks
 _UNORDERED = _names("""officialsymbolinteractor preferredname protein interactor idinteractor idsinteractor

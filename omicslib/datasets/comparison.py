@@ -9,7 +9,7 @@ import pandas as pd
 from omicslib.datasets.icell.conditions import Tissue, tissues
 from omicslib.datasets.inputs import Cohort, Inputs
 from omicslib.datasets.netics.mediators import MediatorInputs, mediator_inputs
-from omicslib.datasets.sources import annotations, screens, tcga, tcga_mutations
+from omicslib.datasets.sources import annotations, screens, somatic, tcga
 from omicslib.datasets.sources.atlas import CONTROLS
 from omicslib.errors import InputError
 
@@ -82,7 +82,7 @@ def one_cancer(inputs: Inputs, cohort: str = "BRCA") -> Cancer:
         example = inputs.source == "example"
         fuse, diffuse, correlate = (
             example or site in CONTROLS,
-            example or study in tcga_mutations.MUTATION_COHORTS,
+            example or study in somatic.MUTATION_COHORTS,
             True,
         )
     return Cancer(

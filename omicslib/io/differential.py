@@ -12,7 +12,7 @@ from omicslib.io import _labels, _numbers
 from omicslib.io._load import load
 from omicslib.io._matrix import read_matrix
 from omicslib.io._sheet import Sheet
-from omicslib.io.aberrations import has_pairs, read_pairs
+from omicslib.io.aberrations import has_pairs, parse_pairs, tabulate
 from omicslib.io.genes import parse_gene_list
 from omicslib.vocabulary import find, key
 
@@ -72,7 +72,7 @@ def _parse(sheet: Sheet) -> list[str] | pd.Series | pd.DataFrame:
         if sheet.header or (len(top[0]) == 2 and (_numbers.is_number(top[0][1]) or _numbers.is_missing(top[0][1]))):
             sheet.square(2)
             return _p_values(sheet, 0, 1)
-    return read_pairs(sheet) if has_pairs(sheet) else _by_sample(sheet)
+    return tabulate(parse_pairs(sheet, signed=True)) if has_pairs(sheet) else _by_sample(sheet)
 
 
 def _with_directions(sheet: Sheet, column: int) -> list[str]:
@@ -133,7 +133,7 @@ def _one_row_a_gene(sheet: Sheet, p: pd.DataFrame) -> pd.DataFrame:
     """A repeated gene's smallest p-value, corrected for its number of rows (Bonferroni), so that it is still one."""
     sheet.warn_of_dates(list(p.index))
     if twice := _labels.repeated(p.index):
-        sheet.warnings.append(
+        sheet.warn(
             f"each repeated gene has its smallest p-value times its number of rows ({len(twice):,}: {a_few(twice)})"
         )
         grouped = p.groupby("gene", sort=False)

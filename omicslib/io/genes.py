@@ -77,7 +77,7 @@ def _unheaded_list(sheet: Sheet) -> list[str]:
         raise sheet.error("several columns hold genes; give one gene on a line, or call one column `gene`")
     cells = [cells[0] for cells in rows]
     while len(cells) > 1 and _labels.heads(cells[0], cells[2:] or cells[1:]) and key(cells[0]) not in words.NEUTRAL:
-        sheet.warnings.append(f"{cells.pop(0)!r} is taken as a heading, not a gene")
+        sheet.caution(f"{cells.pop(0)!r} is taken as a heading, not a gene")
     if key(cells[0]) in words.NEUTRAL and cells[0] != "X":
         del cells[0]
     return cells
@@ -129,7 +129,7 @@ def _sets(sheet: Sheet, rows: list[list[str]]) -> dict[str, set[str]]:
     if not sets:
         raise sheet.error("there is no gene set; a line of GMT has a name, a description and then genes, between tabs")
     if empty:
-        sheet.warnings.append(f"left out {counted(len(empty), 'line')} with no gene: {a_few(map(repr, empty))}")
+        sheet.caution(f"left out {counted(len(empty), 'line')} with no gene: {a_few(map(repr, empty))}")
     sheet.warn_of_dates(sorted(set().union(*sets.values())))
     return sets
 

@@ -93,7 +93,7 @@ def _read_edge_table(sheet: Sheet, first: int, second: int, directed: bool) -> N
             continue
         used.add(i)
     if len(keys) > 2:
-        sheet.notes.append(
+        sheet.note(
             f"Every row is an edge between {sheet.header[first]} and {sheet.header[second]}, whatever its score."
         )
     sheet.account(used, words.HARMLESS_TO_EDGES)
@@ -248,7 +248,7 @@ def _build(
     sheet.count(loops, "Self-loops, left out")
     sheet.count(len(edges) - loops - network.n_edges, "Repeats of an edge, left out")
     if "NA" in network.genes:
-        sheet.warnings.append("NA is taken as the name of a gene; if it is R's missing value, remove its edges")
+        sheet.caution("NA is taken as the name of a gene; if it is R's missing value, remove its edges")
     sheet.warn_of_dates(list(network.genes))
     return network
 
@@ -274,7 +274,5 @@ def _turned(sheet: Sheet, edges: pd.DataFrame, ways: pd.Series) -> pd.DataFrame:
         ways = pd.Series(">" if direction == "forward" else "<>", ways.index)
     if (both := ways == "<>").any() and not direction:
         cause = "their genes are all in alphabetical order" if in_order else "the source gives them no direction"
-        sheet.warnings.append(
-            f"{both.sum():,} of {len(both):,} edges run both ways, since {cause} (`direction` sets it)"
-        )
+        sheet.caution(f"{both.sum():,} of {len(both):,} edges run both ways, since {cause} (`direction` sets it)")
     return pd.concat([edges[ways != "<"], edges[ways != ">"].iloc[:, ::-1].set_axis(edges.columns, axis=1)])

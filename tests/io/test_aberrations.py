@@ -49,7 +49,7 @@ def test_entrez_ids_and_numbered_samples_stay_text(file):
 
 def test_silent_variants_are_counted(inputs):
     notes = io.read_aberrations(inputs / "aberrations/somatic.maf").attrs["notes"]
-    assert notes == ["Silent variants (Silent), which do not count: 2."]
+    assert notes == ["Silent variants, which do not count: 2."]
 
 
 @pytest.mark.parametrize(

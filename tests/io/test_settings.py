@@ -87,7 +87,7 @@ def test_a_covariate_that_loses_most_of_its_values_is_warned_of(file):
 
 def test_a_column_that_may_decide_which_rows_count_is_refused_until_it_is_named(file):
     path = file("gene,sample,seen,caller\nTP53,s1,1,x\nMYC,s1,0,y\n")
-    with pytest.raises(InputError, match=r"'seen'.*`ignore_columns`"):
+    with pytest.raises(InputError, match=r"'seen'.*ignore_columns"):
         io.read_aberrations(path)
     found = io.read_aberrations(path, ignore_columns="seen")
     assert (list(found.index), found.attrs["notes"]) == (["MYC", "TP53"], ["Columns that were not used: caller."])

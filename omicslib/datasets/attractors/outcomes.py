@@ -9,10 +9,16 @@ import pandas as pd
 from omicslib import attractors, io, preprocess
 from omicslib.datasets.attractors.cohorts import attractor_cohorts
 from omicslib.datasets.inputs import Cohort, Inputs
-from omicslib.datasets.sources import gistic
-from omicslib.datasets.sources.breast_arrays import BREAST_ARRAYS, breast_array
+from omicslib.datasets.sources import somatic
+from omicslib.datasets.sources.breast import (
+    BREAST_ARRAYS,
+    breast_array,
+    current_symbols,
+    metabric,
+    metabric_clinical,
+    metabric_copy_number,
+)
 from omicslib.datasets.sources.downloads import FILES
-from omicslib.datasets.sources.metabric import current_symbols, metabric, metabric_clinical, metabric_copy_number
 from omicslib.errors import InputError
 
 __all__ = ["measured_copy_number", "outcome_cohorts", "own_signatures", "validation_cohort"]
@@ -141,7 +147,7 @@ def measured_copy_number(inputs: Inputs, cohorts: Mapping[str, Cohort]) -> dict[
             if (code := name.upper().split("-")[0]) == "METABRIC" and "VALIDATION" not in name.upper():
                 tables[name] = metabric_copy_number()
             elif any(path.startswith(f"tcga-gistic/{code}_") for path in FILES):
-                tables[name] = gistic.copy_number(code)
+                tables[name] = somatic.copy_number(code)
     if (own := inputs.read("copy_number", io.read_expression)) is not None:
         first = next(iter(cohorts))
         tables[first] = own if own.columns.isin(cohorts[first].expression.columns).any() else preprocess.tumours(own)

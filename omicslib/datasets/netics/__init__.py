@@ -4,4 +4,3 @@ from omicslib.datasets.netics.benchmark import *
 from omicslib.datasets.netics.mediators import *
 from omicslib.datasets.netics.multi_omics import *
 from omicslib.datasets.netics.passengers import *
-from omicslib.datasets.netics.rebuilt import *

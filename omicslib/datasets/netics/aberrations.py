@@ -9,8 +9,8 @@ import pandas as pd
 from omicslib import io
 from omicslib.datasets.inputs import Inputs
 from omicslib.datasets.netics.passengers import passenger_rates
-from omicslib.datasets.sources import annotations, tcga_mutations
-from omicslib.datasets.sources.renamed import todays_symbols
+from omicslib.datasets.sources import annotations, somatic
+from omicslib.datasets.sources.annotations import todays_symbols
 from omicslib.errors import InputError, a_few
 from omicslib.network import Network
 from omicslib.preprocess import events, samples
@@ -50,13 +50,13 @@ def own_events(inputs: Inputs, network: Network, max_mutated: int | None = None)
 def public_events(inputs: Inputs, network: Network, cohort: str, max_mutated: int = 1000) -> Events:
     """A TCGA cohort's mutations, with passenger rates that were fitted without it."""
     mutated = over_all_genes(inputs, public_mutations(inputs, cohort, max_mutated), network, f"{cohort} aberrations")
-    silent = tcga_mutations.mutations(cohort, max_mutated, silent=True)
+    silent = somatic.mutations(cohort, max_mutated, silent=True)
     options = {"silent": _merged(silent, _names(inputs, silent.index, network)), "background": passenger_rates(cohort)}
     return {"mutation": mutated}, options | _own_options(inputs, network)
 
 
 def public_mutations(inputs: Inputs, cohort: str, max_mutated: int = 1000) -> pd.DataFrame:
-    kept, everyone = tcga_mutations.mutations(cohort, max_mutated), tcga_mutations.mutations(cohort, 10**6).shape[1]
+    kept, everyone = somatic.mutations(cohort, max_mutated), somatic.mutations(cohort, 10**6).shape[1]
     others = f"{everyone - kept.shape[1]} with over {max_mutated:,} mutated genes left out"
     inputs.note(f"{cohort} aberrations", f"Non-silent mutations of {kept.shape[1]:,} tumours; {others}")
     return kept

@@ -8,7 +8,7 @@ from omicslib.datasets.inputs import Inputs
 from omicslib.datasets.netics import mediators, paper_cohorts
 from omicslib.datasets.netics.multi_omics import Omics, asks_for_public_cohorts, used_tumours
 from omicslib.datasets.sources import screens
-from omicslib.datasets.sources.cancermine import literature_genes
+from omicslib.datasets.sources.annotations import literature_genes
 from omicslib.errors import InputError
 
 __all__ = ["benchmark_cohorts", "yardsticks"]

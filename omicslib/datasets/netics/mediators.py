@@ -15,10 +15,10 @@ from omicslib.datasets.netics.aberrations import (
     own_events,
     public_events,
 )
-from omicslib.datasets.sources import annotations, tcga_layers
+from omicslib.datasets.sources import annotations, tcga
+from omicslib.datasets.sources.annotations import todays_symbols
 from omicslib.datasets.sources.downloads import fetch
-from omicslib.datasets.sources.renamed import todays_symbols
-from omicslib.datasets.sources.signalling import signalling_network
+from omicslib.datasets.sources.networks import signalling_network
 from omicslib.diffusion import usable_samples
 from omicslib.errors import InputError, a_few
 from omicslib.folders import bundled
@@ -171,7 +171,7 @@ def mediator_inputs(
             kinds, options, genes = {"mutation": calls}, {}, list(p.index[significant(p, level)])
         else:
             name, network = (cancer := str(cohort).upper()), directed_network(inputs, release)
-            (kinds, options), genes = public_events(inputs, network, name), tcga_layers.differential_genes(name, level)
+            (kinds, options), genes = public_events(inputs, network, name), tcga.differential_genes(name, level)
         differential = list(in_network(inputs, genes, network, f"{name} differential genes", exact).values())
     aberrant = kinds if "copy number" in kinds else kinds["mutation"]
     _count_samples(inputs, name, network, kinds, differential)

@@ -9,7 +9,7 @@ import pandas as pd
 from omicslib import io, preprocess
 from omicslib.datasets.inputs import REFERENCE_FILES, Inputs
 from omicslib.datasets.netics import aberrations, mediators, paper_cohorts
-from omicslib.datasets.sources import mirtarbase, tcga, tcga_layers
+from omicslib.datasets.sources import networks, tcga
 from omicslib.errors import InputError, a_few
 from omicslib.network import Network
 from omicslib.preprocess import events, matrix, samples
@@ -227,10 +227,10 @@ def _public(inputs: Inputs, code: str, rna_test: str, max_mutated: int, level: f
         rna, scale = Measured(tcga.counts(source), tcga.counts(source, normal=True)), "counts"
     omics = replace(omics, rna=_rna(inputs, rna, network, rna_test, scale, f"{code} RNA"))
     if code != "KICH":
-        levels, what = tcga_layers.protein(code), f"{code} protein"
+        levels, what = tcga.protein(code), f"{code} protein"
         omics = replace(omics, protein=_varying(inputs, _cut(inputs, Measured(levels, levels), network, what), what))
     if code == "LUAD" and (targets := _targets(inputs, network)):
-        mirnas = Measured(tcga_layers.mirna(code), tcga_layers.mirna(code, normal=True))
+        mirnas = Measured(tcga.mirna(code), tcga.mirna(code, normal=True))
         omics = replace(omics, mirna=_mirna(inputs, mirnas, targets), targets=targets)
     return omics
 
@@ -307,7 +307,7 @@ def _targets(inputs: Inputs, network: Network) -> Network | None:
     if targets is None and inputs.data != "paper" and inputs.path("network"):
         inputs.log.caution('`mirna` is not used without `mirna_targets`, or data = "paper".')
         return None
-    edges = (targets or mirtarbase.mirna_targets()).edges()
+    edges = (targets or networks.mirna_targets()).edges()
     families = {name: events.mirna_family(name) for name in edges["source"].unique()}
     names = mediators.in_network(inputs, edges["target"].unique(), network, "miRNA targets")
     edges = edges.assign(source=edges["source"].map(families), target=edges["target"].map(names))

@@ -2,8 +2,8 @@
 
 from omicslib.datasets.inputs import Inputs
 from omicslib.datasets.netics import aberrations, mediators
-from omicslib.datasets.netics.rebuilt import rebuilt_network
-from omicslib.datasets.sources import gistic, methylmix, tcga_layers
+from omicslib.datasets.sources import somatic, tcga
+from omicslib.datasets.sources.networks import rebuilt_network
 from omicslib.diffusion import largest_component
 from omicslib.network import Network
 
@@ -25,7 +25,7 @@ def public_layers(inputs: Inputs, code: str, network: Network, max_mutated: int)
     events, options = aberrations.public_events(inputs, network, code, max_mutated)
     if code == "KICH":  # which has neither of the others here
         return events, options
-    calls, changes = gistic.copy_number(code), methylmix.methylation_changes(code)
+    calls, changes = somatic.copy_number(code), tcga.methylation_changes(code)
     calls.attrs = {}
     patients = events["mutation"].columns.intersection(calls.columns)
     methylated = changes.loc[:, changes.columns.isin(patients)].abs() >= MIN_BETA_CHANGE
@@ -43,5 +43,5 @@ def public_layers(inputs: Inputs, code: str, network: Network, max_mutated: int)
 
 def public_differential(inputs: Inputs, code: str, network: Network, level: float) -> list[str]:
     """The network's genes that differ between all the cohort's tumours and its normal tissue."""
-    genes = tcga_layers.differential_genes(code, level)
+    genes = tcga.differential_genes(code, level)
     return sorted(set(mediators.in_network(inputs, genes, network, f"{code} differential genes").values()))

@@ -4,9 +4,8 @@ import pandas as pd
 
 from omicslib import diffusion, genome
 from omicslib.cache import cached
-from omicslib.datasets.sources.mutation_rates import mutation_covariates
-from omicslib.datasets.sources.renamed import todays_symbols
-from omicslib.datasets.sources.tcga_mutations import MUTATION_COHORTS, mutations
+from omicslib.datasets.sources.annotations import todays_symbols
+from omicslib.datasets.sources.somatic import MUTATION_COHORTS, mutation_covariates, mutations
 from omicslib.errors import InputError
 
 __all__ = ["passenger_rates"]

@@ -1,4 +1,4 @@
-"""What is known about genes: their ids and positions, gene sets, and cancer drivers."""
+"""What is known about genes: their ids and positions, gene sets, signatures and cancer drivers."""
 
 import functools
 from collections.abc import Iterable
@@ -13,7 +13,18 @@ from omicslib.datasets.sources.downloads import fetch, read_r
 from omicslib.errors import InputError
 from omicslib.genome import GeneIds
 
-__all__ = ["drivers", "gene_ids", "gene_sets", "symbols"]
+__all__ = [
+    "cancermine",
+    "cin70",
+    "drivers",
+    "gene_ids",
+    "gene_sets",
+    "invasiveness_signature",
+    "literature_genes",
+    "perturbation_sets",
+    "symbols",
+    "todays_symbols",
+]
 
 CHROMOSOMES = [*map(str, range(1, 23)), "X", "Y"]
 
@@ -23,7 +34,10 @@ def gene_ids(data: str = "paper") -> GeneIds:
     """Ids, `chromosome`, `start` and `band`: HGNC, NCBI and GRCh37 for "paper"; org.Hs.eg.db and GRCh38 otherwise."""
     if data == "paper":
         files = fetch("genes/Homo_sapiens.gene_info.gz"), fetch("hgnc/hgnc_complete_set.txt.gz")
-        return GeneIds(cached(_public_gene_table)(*files))
+        table = cached(_public_gene_table)(*files)
+        # These are of 2018, so the symbols given since then, such as all the histones', come from the embedded table.
+        since = genome.human_genes().table.reindex(table.index)
+        return GeneIds(table.assign(previous=table["previous"].str.cat(since[["symbol", "previous"]], "|", "")))
     return genome.human_genes()
 
 
@@ -56,19 +70,7 @@ def _public_gene_table(gene_info: Path, hgnc_file: Path) -> pd.DataFrame:
 
 
 def symbols(ids: Iterable[Any], data: str = "paper") -> dict[Any, str]:
-    """The current symbol of each Entrez id, Ensembl id or old symbol that the gene table knows.
-
-    Parameters
-    ----------
-    ids
-        The names to look up.
-    data
-        "paper" for the downloaded gene table, or "example" for the embedded one.
-
-    Returns
-    -------
-    The symbol of each name that was found.
-    """
+    """The current symbol of each Entrez id, Ensembl id or old symbol that the table of `gene_ids(data)` knows."""
     return gene_ids(data).symbols(ids)
 
 
@@ -76,15 +78,6 @@ def gene_sets(collection: str) -> dict[str, set[str]]:
     """A public collection by symbol: "reactome", "kegg" or "go" as of 2016, or MSigDB 7.0's "hallmarks".
 
     "go" is the biological processes to which genes are directly annotated, with experimental evidence.
-
-    Parameters
-    ----------
-    collection
-        "reactome", "kegg", "go" or "hallmarks".
-
-    Returns
-    -------
-    The genes of each set, by its name.
     """
     match collection.lower():
         case "kegg":
@@ -105,23 +98,7 @@ def gene_sets(collection: str) -> dict[str, set[str]]:
 
 
 def drivers(cancer: str | None = None, release: int = 2014) -> set[str]:
-    """IntOGen's driver genes, of all cancers or of one given by its TCGA code; `release` is 2014 or 2020.
-
-    Parameters
-    ----------
-    cancer
-        A TCGA code, or None for all cancers.
-    release
-        2014 or 2020.
-
-    Returns
-    -------
-    The genes' symbols.
-
-    References
-    ----------
-    Martínez-Jiménez et al. 2020.
-    """
+    """IntOGen's drivers of 2014 or 2020 (Martínez-Jiménez et al. 2020), of all cancers or of one by its TCGA code."""
     if release == 2014 and cancer is None:
         return set(pd.read_csv(fetch("intogen-2014/Drivers_type_role.tsv"), sep="\t", comment="#").iloc[:, 0])
     if release == 2014:
@@ -136,3 +113,37 @@ def drivers(cancer: str | None = None, release: int = 2014) -> set[str]:
     if not (rows := table.iloc[:, 1] == code).any():
         raise InputError(f"IntOGen {release} lists no drivers for {cancer}")
     return set(table.iloc[:, 0][rows])
+
+
+def todays_symbols(names: Iterable[str]) -> dict[str, str]:
+    """Each name's current symbol, or the name itself if it has none. Two names can have the same."""
+    return genome.human_genes().current(names)
+
+
+def cancermine() -> pd.DataFrame:
+    """How many papers call each gene a `driver`, an `oncogene` or a `suppressor`, in any cancer."""
+    rows = pd.read_csv(fetch("cancermine/cancermine_collated.tsv"), sep="\t")
+    genes = rows["gene_normalized"].map(todays_symbols(rows["gene_normalized"])).rename("gene")
+    roles = rows["role"].str.lower().str.removeprefix("tumor_").rename(None)
+    return rows.groupby([genes, roles])["citation_count"].sum().unstack(fill_value=0)
+
+
+def literature_genes(citations: int = 5) -> set[str]:
+    """The genes to which CancerMine gives one role in at least this many papers."""
+    papers = cancermine().max(axis=1)
+    return set(papers.index[papers >= citations])
+
+
+def cin70() -> list[str]:
+    """The 70 genes whose expression best follows a tumour's aneuploidy (Carter et al. 2006), in today's symbols."""
+    return [str(gene) for gene in read_r("signatures/cin70.rda")["cin70"]["Gene"]]
+
+
+def perturbation_sets() -> dict[str, set[str]]:
+    """MSigDB 6.1's chemical and genetic perturbations: gene sets from published experiments, by symbol."""
+    return io.read_gene_sets(fetch("signatures/c2.cgp.v6.1.symbols.gmt"))
+
+
+def invasiveness_signature() -> list[str]:
+    """The 64 genes that rise with COL11A1 in invasive tumours (Kim et al. 2010), as MSigDB 6.1 lists them."""
+    return sorted(perturbation_sets()["ANASTASSIOU_MULTICANCER_INVASIVENESS_SIGNATURE"])

@@ -26,25 +26,10 @@ CONTROLS = {
 
 
 def tissue_layers(tissue: str, state: str = "cancer") -> dict[str, Network]:
-    """The "PPI", "COEX" and "GI" networks among the genes that HPA v15 finds expressed in a tissue, by symbol.
+    """The "PPI", "COEX" and "GI" networks among the genes that HPA v15 finds expressed in one of `CANCERS`.
 
-    A gene is expressed in a cancer when at least half of the patients stain for it, and in a control when its cells
-    stain at any level.
-
-    Parameters
-    ----------
-    tissue
-        One of `CANCERS`.
-    state
-        "cancer", or for breast, prostate, lung and colorectal also "control".
-
-    Returns
-    -------
-    The layers by name. Each holds every expressed gene of the generic networks, even one that is left without an edge.
-
-    References
-    ----------
-    Malod-Dognin et al. (2019), Nature Communications 10, 805.
+    A gene is expressed in a "cancer" when at least half of the patients stain for it, and in a "control" (breast,
+    prostate, lung and colorectal have one) when its cells stain at any level. Genes left without an edge stay.
     """
     genes = expressed_genes(tissue, state)
     return cut_layers(generic_layers(), genes)
@@ -79,16 +64,7 @@ def measured_genes(tissue: str) -> pd.Index:
 
 
 def atlas_survival() -> pd.DataFrame:
-    """The log-rank p of each gene's expression in each cancer, from HPA v18.
-
-    Returns
-    -------
-    Genes x cancers: the least p over the cutoffs, not corrected for that search. NaN where HPA gives none.
-
-    References
-    ----------
-    Uhlén et al. (2017), Science 357, eaan2507.
-    """
+    """Genes x cancers: HPA v18's log-rank p (Uhlén et al. 2017), the least over the cutoffs and not corrected."""
     table = read_r("hpa-v18/hpaCancer.rda")["hpaCancer"]
     p = table.filter(like="prognostic").min(axis=1)
     cancer = table["Cancer"].astype(str).str.removesuffix(" cancer").rename("cancer")

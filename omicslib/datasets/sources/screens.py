@@ -27,22 +27,11 @@ _RNAI_BELOW = -0.5  # halfway from no effect to that of a typical essential gene
 
 
 def essential_genes(tissue: str) -> pd.Series:
-    """By symbol: whether losing the gene stops the growth of a cancer's cells.
+    """Bool by symbol: whether losing the gene stops the growth of a cancer's cells.
 
-    Parameters
-    ----------
-    tissue
-        Breast, lung and colorectal are MCF7, A549 and HCT-116 in Project Score's CRISPR screens. For the others in
-        `SCREENED`, a gene must be essential in half of the tissue's lines. Prostate is PC-3 in DepMap's RNAi screens,
-        with a score below -0.5.
-
-    Returns
-    -------
-    Bool by gene. Project Score is genome-wide and lists only its hits, so every protein-coding gene counts as screened.
-
-    References
-    ----------
-    Behan et al. (2019), Nature 568, 511.
+    Breast, lung and colorectal are MCF7, A549 and HCT-116 in Project Score (Behan et al. 2019), which lists only its
+    hits, so every protein-coding gene counts as screened. For the others in `SCREENED`, a gene must be essential in
+    half of the tissue's lines. Prostate is PC-3 in DepMap's RNAi screens, with a score below -0.5.
     """
     name = tissue_name(tissue)
     if name not in SCREENED:
@@ -52,20 +41,9 @@ def essential_genes(tissue: str) -> pd.Series:
 
 
 def selective_dependencies() -> set[str]:
-    """The genes that some cancer cell lines need and most do not: evidence that owes nothing to mutation counts.
+    """The genes essential in 5% to half of Project Score's lines, and not among DepMap's common essentials.
 
-    Returns
-    -------
-    The symbols of the genes that are essential in at least 5% and under half of Project Score's lines, of any tissue,
-    and are not among DepMap's common essential genes.
-
-    Notes
-    -----
-    A knockout screen finds oncogenes and their partners. It cannot find tumour suppressors.
-
-    References
-    ----------
-    Behan et al. (2019), Nature 568, 511.
+    They owe nothing to mutation counts. A knockout screen finds oncogenes and their partners, but no suppressors.
     """
     return cached(_selective)()
 

@@ -1,9 +1,11 @@
-"""Expression and clinical tables of TCGA cohorts."""
+"""TCGA's expression, clinical tables, miRNA, protein and methylation."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from omicslib.cache import cached
 from omicslib.datasets.sources import annotations
@@ -11,8 +13,21 @@ from omicslib.datasets.sources.downloads import FILES, fetch, read_r
 from omicslib.errors import InputError
 from omicslib.preprocess import samples, scale
 from omicslib.settings import ENDPOINTS
+from omicslib.stats.calls import significant
 
-__all__ = ["COHORTS", "clinical", "counts", "expression", "normals"]
+__all__ = [
+    "COHORTS",
+    "clinical",
+    "counts",
+    "differential_genes",
+    "differential_statistics",
+    "expression",
+    "methylation",
+    "methylation_changes",
+    "mirna",
+    "normals",
+    "protein",
+]
 
 COHORTS = ("BRCA", "BRCA-GDC", "COADREAD", "GBM", "KICH", "LUAD", "OV")
 WITH_NORMALS = ("BRCA-GDC", "KICH", "LUAD")
@@ -20,60 +35,46 @@ PAM50 = {0: "Normal-like", 1: "Basal", 2: "HER2", 3: "Luminal A", 4: "Luminal B"
 COUNTED = ("BRCA-GDC", "KICH")
 # Too few of these cancers' patients die during TCGA's follow-up, so Liu et al. (2018) recommend progression.
 _RECOMMENDED = {"BRCA": "PFI", "COADREAD": "PFI"}
+# The breast antibodies that the lung table, which names each one's gene, lacks or spells otherwise.
+_ANTIBODIES = {"ANLN": "ANLN", "ANNEXIN_I": "ANXA1", "K-RAS": "KRAS", "LBK1": "STK11", "PEA-15": "PEA15"}
+_ANTIBODIES |= {"RBM3": "RBM3", "SCD1": "SCD"}
 
 
 def expression(cohort: str) -> pd.DataFrame:
-    """Primary tumours as log2(x + 1), with every gene that the source names.
+    """Primary tumours as log2(x + 1), symbols x patients.
 
-    Parameters
-    ----------
-    cohort
-        BRCA has only its 4,994 most variable genes, and BRCA-GDC every gene of 143 tumours. OV has 881 genes on a
-        microarray's log2 scale. COADREAD is its 365 complete samples. BRCA-GDC and KICH are counts, divided by size
-        factors; GBM, LUAD and the rest are normalised RSEM.
-
-    Returns
-    -------
-    Symbols x patients.
+    BRCA has only its 4,994 most variable genes, and BRCA-GDC every gene of 143 tumours. OV has 881 genes on a
+    microarray's log2 scale. COADREAD is its 365 complete samples. BRCA-GDC and KICH are counts, divided by size
+    factors; the rest are normalised RSEM.
     """
-    return samples.tumours(_samples(_checked(cohort)))
+    return samples.tumours(_samples(one_of(cohort)))
 
 
 def normals(cohort: str) -> pd.DataFrame:
     """Normal tissue in the form, and on the scale, of `expression`. BRCA-GDC, KICH and LUAD have it."""
-    return samples.normals(_samples(_checked(cohort, WITH_NORMALS, "normal tissue")))
+    return samples.normals(_samples(one_of(cohort, WITH_NORMALS, "normal tissue")))
 
 
 def plates(cohort: str) -> pd.Series:
     """The plate on which each patient's tumour was sequenced. Empty if the source has no full barcodes."""
-    barcodes = cached(_parse)(code := _checked(cohort), _files(code)).columns
+    barcodes = cached(_parse)(code := one_of(cohort), _files(code)).columns
     return samples.tumours(samples.plates(barcodes).to_frame().T).iloc[0].dropna()
 
 
 def counts(cohort: str, normal: bool = False) -> pd.DataFrame:
     """The raw counts of BRCA-GDC or KICH, symbols x patients: the tumours, or with `normal` the normal tissue."""
-    table = cached(_parse)(code := _checked(cohort, COUNTED, "counts"), _files(code))
+    table = cached(_parse)(code := one_of(cohort, COUNTED, "counts"), _files(code))
     return samples.normals(table) if normal else samples.tumours(table)
 
 
 def clinical(cohort: str, endpoint: str = "OS") -> pd.DataFrame:
-    """Outcomes from TCGA's Clinical Data Resource (Liu et al. 2018).
+    """Outcomes by patient, from TCGA's Clinical Data Resource (Liu et al. 2018).
 
-    Parameters
-    ----------
-    cohort
-        One of `COHORTS`.
-    endpoint
-        "OS", "DSS", "PFI" or "DFI"; or "recommended", which is PFI for breast and colorectal cancer and else OS.
-
-    Returns
-    -------
-    By patient, with the endpoint's name in `attrs["endpoint"]`.
-    `time` is in days, `event` is whether it ended in the event, and
-    `age`, `sex`, `race`, `stage` and `grade` (both 1 to 4) follow. BRCA also has
-    `er` (receptor positive), `nodes` (positive lymph nodes), `t` (size class, 1 to 4) and `pam50`.
+    `endpoint` is "OS", "DSS", "PFI", "DFI", or "recommended": PFI for breast and colorectal cancer, and else OS. The
+    columns are `time` in days, `event`, `age`, `sex`, `race`, `stage` and `grade` (both 1 to 4). BRCA also has `er`,
+    `nodes` (positive lymph nodes), `t` (size class, 1 to 4) and `pam50`.
     """
-    code = _checked(cohort).split("-")[0]
+    code = one_of(cohort).split("-")[0]
     column = _RECOMMENDED.get(code, "OS") if endpoint == "recommended" else str(endpoint).upper()
     if column not in ("OS", "DSS", "PFI", "DFI"):
         raise InputError(f"`endpoint` is {endpoint}; TCGA's cohorts have OS, DSS, PFI and DFI")
@@ -109,12 +110,11 @@ def breast_matrix(table: pd.DataFrame) -> pd.DataFrame:
     return np.log2(_by_gene(linear.set_axis(symbols)) + 1)
 
 
-def _checked(cohort: str, available: tuple[str, ...] = COHORTS, what: str = "") -> str:
-    if str(cohort).upper() not in COHORTS:
-        raise InputError(f"there is no cohort named {cohort}; there are {', '.join(COHORTS)}")
-    if cohort.upper() not in available:
-        raise InputError(f"{cohort} has no {what} in the pinned data; {', '.join(available)} do")
-    return cohort.upper()
+def one_of(cohort: str, available: Iterable[str] = COHORTS, what: str = "expression") -> str:
+    """A cohort's code in capitals, if the pinned data has `what` for it."""
+    if (code := str(cohort).upper()) not in available:
+        raise InputError(f"the pinned data has {what} for {', '.join(sorted(available))}, not for {cohort}")
+    return code
 
 
 def _files(cohort: str) -> list[Path]:
@@ -182,3 +182,55 @@ def _breast_pathology() -> pd.DataFrame:
             "pam50": pd.read_csv(fetch("tcga-brca/pam50.csv"), index_col=0)["pam50"].map(PAM50),
         }
     )
+
+
+def differential_statistics(cohort: str) -> pd.Series:
+    """Each gene's t statistic for all of a cohort's tumours against its normal tissue. Positive is higher."""
+    table = read_r("tcga-differential/TCGA.input.RData")["TCGA.input"].rename(index=str, columns=str)
+    code = one_of(cohort, table.columns, "tumour-against-normal statistics")
+    return table[code].dropna().rename_axis("gene").rename("t")
+
+
+def differential_genes(cohort: str, level: float = 0.05) -> list[str]:
+    """The genes whose `differential_statistics`, taken as normal, pass a false discovery rate of `level`."""
+    called = significant(2 * special.ndtr(-differential_statistics(cohort).abs()), level)
+    return list(called.index[called])
+
+
+def mirna(cohort: str, normal: bool = False) -> pd.DataFrame:
+    """LUAD's miRNAs x patients, as log2(reads per million + 1): the tumours, or with `normal` the normal tissue."""
+    path = fetch(f"tcga-luad/{one_of(cohort, ('LUAD',), 'miRNA')}__miRNAExp__RPM.txt")
+    table = np.log2(pd.read_csv(path, sep="\t", index_col=0).rename_axis("gene") + 1)
+    return samples.normals(table) if normal else samples.tumours(table)
+
+
+def protein(cohort: str) -> pd.DataFrame:
+    """RPPA levels in BRCA's or LUAD's tumours, on a log scale: the mean of a gene's antibodies to the plain protein."""
+    code = one_of(cohort, ("BRCA", "LUAD"), "protein")
+    table = pd.read_csv(fetch("tcga-luad/LUAD__protein_RPPA.txt"), sep="\t")
+    if code == "BRCA":
+        names = table["ProteinAntibody"].str.upper().str.replace(r"-[A-Z]-[A-Z]$", "", regex=True)  # host and status
+        genes = pd.concat([table["GeneSymbol"].set_axis(names), pd.Series(_ANTIBODIES)]).rename("GeneSymbol")
+        levels = read_r("tcga-brca-protein/BRCA.RPPA.rda")["BRCA.RPPA"].set_index("bcr_patient_barcode").T
+        levels = levels.rename(index=str.upper, columns=str).rename_axis(columns=None)
+        table = levels.join(genes, how="inner").reset_index(names="ProteinAntibody")
+    modified = table.pop("ProteinAntibody").str.contains(r"_p[STY]\d|cleaved|acetyl", case=False)
+    return samples.tumours(table[~modified].groupby("GeneSymbol").mean().rename_axis("gene"))
+
+
+def methylation(cohort: str, normal: bool = False) -> pd.DataFrame:
+    """MethylMix's sample of beta values: 14 genes in GBM's tumours or, with `normal`, in four normal brains."""
+    one_of(cohort, ("GBM",), "methylation")
+    name = "METnormal" if normal else "METcancer"
+    table = read_r(f"gbm-methylation/{name}.rda")[name].to_pandas().rename(index=str, columns=str)
+    return samples.tumours(table.rename_axis(index="gene", columns=None))  # the normals have array ids, which it keeps
+
+
+def methylation_changes(cohort: str) -> pd.DataFrame:
+    """Genes x patients: the beta value of a tumour's MethylMix state (Gevaert 2015) less the normals', or 0.
+
+    Only genes whose methylation differs in a group of tumours, and goes with lower expression, are listed.
+    """
+    states = read_r("tcga-methylation/MethylStates.rda")["MethylStates"]
+    table = states[one_of(cohort, states, "methylation states")].to_pandas().rename(index=str, columns=str)
+    return samples.tumours(table.rename_axis(index="gene", columns=None))

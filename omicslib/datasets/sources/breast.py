@@ -1,0 +1,154 @@
+"""Breast cancer on microarrays, with outcomes: METABRIC's two gene panels, and extracts of three series."""
+
+import pandas as pd
+
+from omicslib.datasets.sources.annotations import gene_ids, symbols
+from omicslib.datasets.sources.downloads import fetch, read_r
+from omicslib.errors import InputError, nearest
+from omicslib.settings import ENDPOINTS
+
+__all__ = ["BREAST_ARRAYS", "breast_array", "metabric", "metabric_clinical", "metabric_copy_number"]
+
+_PARTS = ("discovery", "validation", "amplicons")
+BREAST_ARRAYS = ("GSE2034", "VDX", "NKI")
+# HG-U133A probe sets of the top ten mesenchymal and lymphocyte genes, which genefu's annotation lacks. Model-labelled.
+_PROBES = {
+    "COL5A2": "221729_at 221730_at",
+    "VCAN": "204619_s_at 204620_s_at 211571_s_at 215646_s_at 221731_x_at",
+    "SPARC": "200665_s_at 212667_at",
+    "THBS2": "203083_at",
+    "FBN1": "202765_s_at 202766_s_at",
+    "COL1A2": "202403_s_at 202404_s_at",
+    "COL5A1": "203325_s_at 212488_at 212489_at",
+    "FAP": "209955_s_at",
+    "AEBP1": "201792_at",
+    "CTSK": "202450_s_at",
+    "PTPRC": "207238_s_at 212587_s_at 212588_at",
+    "CD53": "203416_at",
+    "LCP2": "205269_at 205270_s_at",
+    "LAPTM5": "201720_s_at 201721_s_at",
+    "DOCK2": "213160_at",
+    "IL10RA": "204912_at",
+    "CYBB": "203922_s_at 203923_s_at 217431_x_at",
+    "CD48": "204118_at",
+    "ITGB2": "202803_s_at",
+    "EVI2B": "211742_s_at",
+}
+
+
+def metabric(part: str = "discovery") -> pd.DataFrame:
+    """Expression z-scores (Curtis et al. 2012), symbols x patients. METABRIC restricts the reuse of its data.
+
+    "amplicons" is the discovery set's 997 tumours, with the 611 genes of the IntClust classifier, chosen because they
+    follow their copy number. "discovery" is the 960 of them that also have a panel of 489 cancer genes, with both
+    panels. "validation" is the other 944 that have that panel. Neither panel has a gene of the lymphocyte attractor.
+    """
+    if part not in _PARTS:
+        raise InputError(f"METABRIC has no part named {part}; {nearest(part, _PARTS)}")
+    classifier = _by_gene("Exp")
+    if part == "amplicons":
+        return classifier
+    table = read_r("metabric/data_processed.rds")
+    panel = table.set_axis(list(map(str, table.columns)), axis=1).loc[:, "brca1":"ugt2b7"].astype(float).T
+    panel = panel.set_axis([f"MB-{number:04.0f}" for number in table["patient_id"]], axis=1)
+    panel = current_symbols(panel.set_axis(panel.index.str.upper()))
+    discovery = panel.columns.isin(classifier.columns)
+    if part == "validation":
+        return panel.loc[:, ~discovery]
+    return pd.concat([panel.loc[:, discovery], classifier.drop(panel.index, errors="ignore")], join="inner")
+
+
+def metabric_copy_number() -> pd.DataFrame:
+    """Copy number as log2 ratios, for the genes and tumours of `metabric("amplicons")`."""
+    return _by_gene("CN")
+
+
+def metabric_clinical(endpoint: str = "DSS", later: bool = False) -> pd.DataFrame:
+    """By patient: `time` in days, `event`, `age`, `grade`, `er`, `nodes`, `size` in millimetres, and `pam50`.
+
+    "DSS" is from the table that the attractor paper's first author published or, with `later`, from cBioPortal; they
+    differ in the cause of some deaths. "OS" and "RFS" are cBioPortal's, whose follow-up is longer.
+    """
+    patients, tumours = (
+        pd.read_csv(fetch(f"metabric/data_clinical_{kind}.csv"), index_col="PATIENT_ID")
+        for kind in ("patient", "sample")
+    )
+    if (code := str(endpoint).upper()) == "DSS" and later:
+        status = patients["VITAL_STATUS"].dropna()
+        time, event = patients["OS_MONTHS"] * 365.25 / 12, status == "Died of Disease"
+    elif code == "DSS":
+        outcome = read_r("metabric/metabric.surv.ds.rdata")["surv.ds"].to_pandas().rename(index=str)
+        time, event = outcome.iloc[:, 0], outcome.iloc[:, 1]
+    elif code in ("OS", "RFS"):
+        time, event = patients[f"{code}_MONTHS"] * 365.25 / 12, patients[f"{code}_STATUS"].str[0].astype(float)
+    else:
+        raise InputError(f"`endpoint` is {endpoint}; METABRIC has DSS, OS and RFS")
+    columns = {
+        "time": time,
+        "event": event,
+        "age": patients["AGE_AT_DIAGNOSIS"],
+        "grade": tumours["GRADE"],
+        "er": patients["ER_IHC"].map({"Positve": True, "Negative": False}).astype("boolean"),  # the file's spelling
+        "nodes": patients["LYMPH_NODES_EXAMINED_POSITIVE"],
+        "size": tumours["TUMOR_SIZE"],
+        "pam50": patients["CLAUDIN_SUBTYPE"],
+    }
+    table = pd.DataFrame(columns).dropna(subset=["time", "event"]).astype({"event": bool}).rename_axis("patient")
+    table.attrs["endpoint"] = ENDPOINTS[code]
+    return table
+
+
+def _by_gene(kind: str) -> pd.DataFrame:
+    probes = read_r(f"metabric/train.{kind}.rda")[f"train.{kind}"].to_pandas()
+    genes = read_r("metabric/Map.Exp.rda")["Map.Exp"].set_index("Probe_ID")["Gene_symbol"].astype(str)
+    table = probes.groupby(probes.index.map(genes)).mean()
+    return current_symbols(table.set_axis([str(name).replace(".", "-") for name in table.columns], axis=1))
+
+
+def current_symbols(table: pd.DataFrame) -> pd.DataFrame:
+    """A table by gene under the gene table's symbols. No two rows get the same one."""
+    return table.rename(index=gene_ids().translate(table.index, gene_ids().table["symbol"])).rename_axis("gene")
+
+
+def breast_array(name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """One series' expression (symbols x patients, log2) and outcomes (`time` in days, `event` and covariates).
+
+    "GSE2034" is the 200 node-negative tumours of Wang et al. (2005) in cafr's example, with about 60 genes, and their
+    relapses. "VDX" is genefu's extract of 150 tumours from that series and Minn's, and "NKI" its 150 from van de Vijver
+    et al. (2002); both have grade and distant metastasis, and only the genes of published prognostic signatures. VDX
+    and GSE2034 share patients. NKI has missing values, and its `nodes` is only whether any node is positive.
+    """
+    if name not in BREAST_ARRAYS:
+        raise InputError(f"there is no breast series named {name}; {nearest(name, BREAST_ARRAYS)}")
+    key = "nkis" if name == "NKI" else "vdxs"
+    objects = read_r(f"breast-arrays/{key}.rda")
+    entrez = objects[f"annot.{key}"]["EntrezGene.ID"].dropna().astype(int).astype(str)
+    genes = entrez.map(symbols(entrez)).dropna().to_dict()
+    if name == "GSE2034":
+        probes, clinical = read_r("cafr/brca.pbs.rda")["brca.pbs"].to_pandas(), _relapses()
+        genes |= {probe: gene for gene, names in _PROBES.items() for probe in names.split()}
+    else:
+        probes, clinical = objects[f"data.{key}"].to_pandas().T, _metastases(objects[f"demo.{key}"])
+    if name == "NKI":
+        probes = probes * 3.321928  # from log10 ratios
+    expression = probes.groupby(probes.index.map(genes)).mean().rename(columns=str)
+    return expression.rename_axis(index="gene", columns=None), clinical.rename(index=str).rename_axis("patient")
+
+
+def _relapses() -> pd.DataFrame:
+    rows = read_r("breast-arrays/GSE2034.rda")["GSE2034"].set_index("GEO.asscession.number")
+    days = rows["months.to.relapse.or.last.followup"].astype(float) * 365.25 / 12
+    positive = (rows["ER.Status"] == "ER+").astype("boolean")
+    table = pd.DataFrame({"time": days, "event": rows["relapse"].astype(bool), "er": positive, "nodes": 0.0})
+    table.attrs["endpoint"] = "relapse-free survival"
+    return table.set_axis(list(table.index))
+
+
+def _metastases(rows: pd.DataFrame) -> pd.DataFrame:
+    names = {"t.dmfs": "time", "e.dmfs": "event", "age": "age", "grade": "grade", "er": "er", "node": "nodes"}
+    table = rows[list(names)].astype(float).set_axis(list(names.values()), axis=1)
+    if "NKI" in set(rows["dataset"]):  # in centimetres; the other series has size classes
+        table["size"] = 10 * rows["size"].astype(float)
+    table = table.dropna(subset=["time", "event"]).astype({"event": bool, "er": "boolean"})
+    table.attrs["endpoint"] = "distant metastasis-free survival"
+    return table
