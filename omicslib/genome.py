@@ -20,8 +20,8 @@ _SAMPLE = re.compile(
 class GeneIds:
     """A table of genes, indexed by Entrez id, with `symbol` and the `|`-joined `ensembl`, `previous` and `aliases`.
 
-    A name is looked up as a current symbol, then as an id, a previous symbol and an alias. Letter case and an Ensembl
-    version are ignored. A previous symbol or alias that two genes share maps to neither.
+    A name is looked up as a symbol, then as an id, a `later` symbol if the table has those, a previous symbol and an
+    alias. Letter case and an Ensembl version are ignored. A name that two genes share maps to neither.
 
     Examples
     --------
@@ -37,8 +37,8 @@ class GeneIds:
     @cached_property
     def _lookup(self) -> dict[str, str]:
         lookup: dict[str, str] = {}
-        for column in ("aliases", "previous", "ensembl", "symbol"):  # the later wins
-            names = self.table[column].dropna().str.upper().str.split("|").explode().loc[lambda name: name != ""]
+        for column in filter(self.table.__contains__, ("aliases", "previous", "later", "ensembl", "symbol")):
+            names = self.table[column].dropna().str.upper().str.split("|").explode()
             pairs = pd.DataFrame({"name": names.to_numpy(), "entrez": names.index}).drop_duplicates()
             # An Ensembl id that spans two Entrez genes, as read-through transcripts do, goes to the older.
             pairs = pairs.drop_duplicates("name", keep="first" if column in ("ensembl", "symbol") else False)

@@ -36,8 +36,7 @@ def gene_ids(data: str = "paper") -> GeneIds:
         files = fetch("genes/Homo_sapiens.gene_info.gz"), fetch("hgnc/hgnc_complete_set.txt.gz")
         table = cached(_public_gene_table)(*files)
         # These are of 2018, so the symbols given since then, such as all the histones', come from the embedded table.
-        since = genome.human_genes().table.reindex(table.index)
-        return GeneIds(table.assign(previous=table["previous"].str.cat(since[["symbol", "previous"]], "|", "")))
+        return GeneIds(table.assign(later=genome.human_genes().table["symbol"]))
     return genome.human_genes()
 
 
