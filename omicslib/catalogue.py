@@ -1,28 +1,43 @@
-"""The notebooks that the project ships, and the parameters that a notebook declares."""
+"""Finding notebooks, and reading what each declares: its parameters, and the files that it needs."""
 
 import ast
 import json
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from omicslib.errors import InputError
 from omicslib.folders import bundled
 
+SCORECARD = "90_scorecard"  # the one notebook that reads the published results of the others
+_NUMBERED = "[0-9][0-9]_*.ipynb"
+
 
 @dataclass(frozen=True)
 class Notebook:
-    """A notebook's file, its first heading, and its parameters' defaults and comments."""
+    """A notebook's file, its first heading, and its parameters' defaults and comments.
+
+    `needs` is the list of that name under `omicslib` in the notebook's metadata: what it must be given to analyse a
+    user's cohort. Each item is a parameter, or a choice such as "layers or --data paper".
+    """
 
     path: Path
     title: str
     defaults: dict[str, Any]
     comments: dict[str, str]
+    needs: Sequence[str] = ()
 
     @property
     def name(self) -> str:
         return self.path.stem
+
+    def lacks(self, given: Mapping[str, Any]) -> list[str]:
+        """Those of its needs that these parameters do not meet."""
+        present = {name for name, value in given.items() if value} | {f"--data {given.get('data')}"}
+        return [need for need in self.needs if present.isdisjoint(need.split(" or "))]
 
 
 def shipped() -> list[Path]:
@@ -30,10 +45,30 @@ def shipped() -> list[Path]:
     return sorted(bundled("notebooks").glob("[0-9]*.ipynb"))
 
 
+def available() -> list[Path]:
+    """The numbered notebooks with parameters in `./notebooks`, or else in this folder, or else the shipped ones."""
+    in_folder = sorted(Path.cwd().glob(f"notebooks/{_NUMBERED}"))
+    here = [path for path in sorted(Path.cwd().glob(_NUMBERED)) if not _is_output(path)]
+    found = [[path for path in paths if b'"parameters"' in path.read_bytes()] for paths in (in_folder, here)]
+    return found[0] or found[1] or shipped()
+
+
+def find(wanted: Sequence[str]) -> list[Notebook]:
+    """The notebooks with these numbers, names or paths, each once; all of them if none is asked for."""
+    own = available()
+    paths = dict.fromkeys(_locate(name, own) for name in wanted) if wanted else own
+    notebooks = [describe(path) for path in paths]
+    names = [notebook.name for notebook in notebooks]
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"two of the notebooks are called {repeated[0]}, and would share a folder of results")
+    return notebooks
+
+
 def describe(path: Path) -> Notebook:
     """Read a notebook's title and its one `parameters` cell, which may only assign literals."""
     try:
-        cells = json.loads(path.read_text(encoding="utf-8"))["cells"]
+        book = json.loads(path.read_text(encoding="utf-8"))
+        cells, needs = book["cells"], book["metadata"].get("omicslib", {}).get("needs", [])
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path}: cannot be read as a notebook ({error})") from error
     tagged = ["".join(cell["source"]) for cell in cells if "parameters" in cell["metadata"].get("tags", [])]
@@ -52,4 +87,24 @@ def describe(path: Path) -> Notebook:
                     raise ValueError(f"line {statement.lineno}")
     except (SyntaxError, ValueError) as error:
         raise InputError(f"{path}: the parameters cell may only assign literals to names ({error})") from error
-    return Notebook(path, heading[1] if heading else path.stem, defaults, comments)
+    return Notebook(path, heading[1] if heading else path.stem, defaults, comments, needs)
+
+
+def _is_output(path: Path) -> bool:
+    """Whether plain papermill wrote this, as `30_mine.ipynb`, say. It must not stand in for notebook 30."""
+    return b'"papermill": {' in path.read_bytes() and not (bundled("notebooks") / path.name).exists()
+
+
+def _locate(name: str, own: list[Path]) -> Path:
+    if name.endswith(".ipynb") and Path(name).expanduser().is_file():
+        return Path(name).expanduser().resolve()
+    for paths in (own, shipped()):
+        found = [path for path in paths if name in (path.stem, path.name) or path.stem.startswith(f"{name:0>2}_")]
+        if len(found) > 1:
+            raise InputError(f"{name} could be {' or '.join(path.stem for path in found)}: give the whole name")
+        if found:
+            return found[0].resolve()
+    near = get_close_matches(name, [path.stem for path in own], n=1)
+    raise InputError(
+        f"there is no notebook {name!r}; " + (f"did you mean {near[0]}?" if near else "see `omicslib list`")
+    )

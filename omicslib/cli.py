@@ -2,23 +2,26 @@
 
 import signal
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import click
 
+from omicslib import catalogue
 from omicslib.catalogue import Notebook
 from omicslib.errors import InputError
 from omicslib.folders import bundled, data_folder
 from omicslib.results import figure_formats
-from omicslib.runner import grid, notebooks, parameters
+from omicslib.runner import grid, parameters
 
 if TYPE_CHECKING:
     from omicslib.runner.batch import Result
 
 Pairs = tuple[tuple[str, str], ...]
+Names = tuple[str, ...]
+FILE = click.Path(path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
@@ -54,6 +57,9 @@ _parameter_options = _options(
         "--data", type=click.Choice(parameters.DATA), help="The embedded example (default) or the papers' data."
     ),
     click.option("-p", "--parameter", "given", nargs=2, multiple=True, metavar="NAME VALUE", help="Set a parameter."),
+    click.option(
+        "-f", "--parameters-file", "files", type=FILE, multiple=True, help="Take parameters from a YAML file."
+    ),
     click.option("--figures", default="png", show_default=True, metavar="png,svg,pdf", help="The formats of figures."),
 )
 _limit_options = _options(
@@ -76,27 +82,39 @@ def main() -> None:
 @_parameter_options
 @click.option("--out", type=FOLDER, default="runs", show_default=True, help="Where the results go.")
 @_limit_options
-def run(numbers: tuple[str, ...], data: str | None, given: Pairs, figures: str, out: Path, **limits: Any) -> None:
+def run(
+    numbers: Names, data: str | None, given: Pairs, files: Sequence[Path], figures: str, out: Path, **limits: Any
+) -> None:
     """Run notebooks and write a report.
 
-    NUMBERS are numbers such as 30, names, or paths to .ipynb files. With none, every notebook runs.
+    NUMBERS are numbers such as 30, names, or paths to .ipynb files. With none, every notebook runs; or, if you give
+    files of your own, every notebook that they allow.
     """
-    chosen, texts, formats = notebooks.find(numbers), _given(given, data), _formats(figures)
-    parameters.check_names(chosen, texts)
+    found, typed, formats = catalogue.find(numbers), _given(given, data), _formats(figures)
+    parameters.check_names(found, typed)
+    texts = parameters.overlaid(parameters.from_files(files, found), typed)
+    chosen, not_run = (found, {}) if numbers else parameters.allowed(found, texts)
     values = [parameters.typed(notebook, texts) for notebook in chosen]
+    own = parameters.files_among(found, texts)
 
     from omicslib.runner import batch, pages, site
 
-    runs = [batch.Run(book, own, out / book.name, book.name, formats) for book, own in zip(chosen, values, strict=True)]
+    runs = [
+        batch.Run(book, each, out / book.name, book.name, formats) for book, each in zip(chosen, values, strict=True)
+    ]
     pages.check_folder(out)
     _, waiting = batch.plan(runs)
-    _say_whose(chosen, numbers)
+    _say_whose(chosen, numbers, own)
     with _Progress() as progress, closing(batch.run_all(waiting, out, batch.Limits(**limits))) as results:
         try:
-            progress.follow(results)
+            progress.follow(_but_not_allowed(results, not_run) if own and not numbers else results)
         finally:
+            for name, why in sorted(not_run.items()):
+                click.echo(f"{name:<28} not run: {why}")
             if progress.succeeded:
-                click.echo(f"Report: {site.build(out).resolve()}")
+                click.echo(f"Report: {site.build(out, not_run).resolve()}")
+    if not chosen:
+        raise InputError("no notebook can run on these files alone; one that you name runs them with the example data")
 
 
 @main.command()
@@ -120,6 +138,7 @@ def sweep(
     axes: Pairs,
     data: str | None,
     given: Pairs,
+    files: Sequence[Path],
     figures: str,
     out: Path | None,
     scheduler: str | None,
@@ -134,21 +153,21 @@ def sweep(
     """
     if scheduler and limits["jobs"]:
         raise InputError("--jobs and --scheduler exclude each other: on a cluster, each worker thread runs one point")
-    points = grid.define(number, parameters.once_each(axes), _given(given, data))
-    out = out or Path("runs") / f"sweep_{points.notebook.name}"
+    points = grid.define(number, parameters.once_each(axes), _given(given, data), files)
 
-    from omicslib.runner import batch, cluster, sweep
+    from omicslib.runner import batch, sweep
 
-    _say_whose([points.notebook], [number])
+    out = out or sweep.default_folder(points)
+    own = parameters.files_among([points.notebook], parameters.from_files(files, [points.notebook]))
+    _say_whose([points.notebook], [number], own)
     with _Progress() as progress, ExitStack() as stack:
-        workers = (
-            stack.enter_context(closing(cluster.Cluster(scheduler, limits["threads"], patience))) if scheduler else None
-        )
-        if workers and not workers.count():
-            click.echo(f"Waiting for workers: start them with `dask worker {scheduler}`.")
-        results = sweep.run(
-            points, out, batch.Limits(**limits), force, workers.run if workers else None, _formats(figures)
-        )
+        backend = None
+        if scheduler:
+            workers = stack.enter_context(closing(batch.Cluster(scheduler, limits["threads"], patience)))
+            backend = workers.run
+            if not workers.count():
+                click.echo(f"Waiting for workers: start them with `dask worker {scheduler}`.")
+        results = sweep.run(points, out, batch.Limits(**limits), force, backend, _formats(figures))
         progress.follow(stack.enter_context(closing(results)))
         click.echo(f"Summary: {(out / 'summary.tsv').resolve()}\nPlots: {(out / 'index.html').resolve()}")
 
@@ -157,7 +176,7 @@ def sweep(
 @click.argument("numbers", nargs=-1)
 @click.option("--force", is_flag=True, help="Also run the notebooks whose results are current.")
 @_limit_options
-def reproduce(numbers: tuple[str, ...], force: bool, **limits: Any) -> None:
+def reproduce(numbers: Names, force: bool, **limits: Any) -> None:
     """Run on the papers' data and refresh a checkout's results.
 
     Each notebook is published to notebooks/, figures/ and data/results/ as it finishes. After an interruption, the
@@ -165,7 +184,7 @@ def reproduce(numbers: tuple[str, ...], force: bool, **limits: Any) -> None:
     """
     from omicslib.runner import batch, publish, site
 
-    chosen = notebooks.find(numbers)
+    chosen = catalogue.find(numbers)
     out = publish.root_of(chosen) / "runs" / "paper"
     with _Progress() as progress, closing(publish.reproduce(chosen, out, batch.Limits(**limits), force)) as results:
         progress.follow(results)
@@ -175,9 +194,9 @@ def reproduce(numbers: tuple[str, ...], force: bool, **limits: Any) -> None:
 
 @main.command("list")
 @click.argument("numbers", nargs=-1)
-def list_notebooks(numbers: tuple[str, ...]) -> None:
+def list_notebooks(numbers: Names) -> None:
     """Show the notebooks and their parameters."""
-    chosen = notebooks.find(numbers)
+    chosen = catalogue.find(numbers)
     _say_whose(chosen, numbers)
     for notebook in chosen:
         click.echo(f"{click.style(notebook.name, bold=True)}  {notebook.title}")
@@ -188,26 +207,29 @@ def list_notebooks(numbers: tuple[str, ...]) -> None:
 
 @main.command()
 @click.argument("sets", nargs=-1)
-def fetch(sets: tuple[str, ...]) -> None:
+def fetch(sets: Names) -> None:
     """Download the papers' data.
 
-    SETS are names from data/README.md, such as netics; with none, all are fetched. They go to the folder that
-    OMICSLIB_DATA names, or else to your cache folder. A file that is there and intact is not downloaded again.
+    SETS are names from data/README.md, such as netics; with none, all that the notebooks use. They go to the
+    folder that OMICSLIB_DATA names, or else to your cache folder. A file that is intact is not downloaded again.
     """
     from omicslib import datasets
 
     datasets.fetch_sets(sets)
-    click.echo(f"{', '.join(sets) or 'All sets'}: complete in {data_folder()}")
+    click.echo(f"{', '.join(sets) or 'All that the notebooks use'}: complete in {data_folder()}")
 
 
 @main.command()
 @click.argument("folder", metavar="DIR", type=FOLDER)
-def init(folder: Path) -> None:
+@click.option("--student", is_flag=True, help="With stubs in place of the solutions, and no answers or outputs.")
+def init(folder: Path, student: bool) -> None:
     """Copy the notebooks, grids and manual into DIR, to edit.
 
     Commands typed in DIR then use these copies.
     """
-    notebooks.copy(folder)
+    from omicslib.runner import publish
+
+    publish.copy(folder, student)
     click.echo(f"The notebooks are in {folder.resolve()}. There, try `omicslib run 00` or `jupyter lab`.")
 
 
@@ -220,11 +242,31 @@ def _formats(figures: str) -> str:
     return ",".join(sorted(set(figure_formats(figures)) - {"png"}))
 
 
-def _say_whose(chosen: Sequence[Notebook], asked: Sequence[str]) -> None:
-    """Say so when a number stands for a copy in this folder and not for the shipped notebook."""
+def _say_whose(chosen: Sequence[Notebook], asked: Sequence[str], files: Collection[str] = ()) -> None:
+    """Say so when a number stands for a copy in this folder, or for a notebook that takes none of the user's files."""
     folders = {notebook.path.parent for notebook in chosen} - {bundled("notebooks").resolve()}
     if folders and not any(name.endswith(".ipynb") for name in asked):
         click.echo(f"Using the notebooks in {min(folders)}")
+    for notebook in chosen:
+        if files and notebook.defaults.keys().isdisjoint(files):
+            needs = f"; it needs {', and '.join(notebook.needs)}" if notebook.needs else ""
+            click.echo(f"{notebook.name} takes none of your files, so its results are not about them{needs}.")
+
+
+def _but_not_allowed(results: Iterable["Result"], not_run: dict[str, str]) -> Iterator["Result"]:
+    """Move to `not_run` the refusals that are no fault of the input, since other notebooks accepted all of it."""
+    accepted, refusals = set(), []
+    for result in results:
+        if result.outcome.refused:
+            refusals.append(result)
+        else:
+            accepted |= set() if result.outcome.error else set(result.run.parameters)
+            yield result
+    for result in refusals:
+        if accepted.issuperset(result.run.parameters):
+            not_run[result.run.label] = result.outcome.error
+        else:
+            yield result
 
 
 class _Progress:

@@ -2,8 +2,10 @@
 
 import base64
 import html
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
+from urllib.parse import quote
 
 import pandas as pd
 from IPython import get_ipython
@@ -53,7 +55,7 @@ def table(frame: pd.DataFrame, rows: int | None = None, title: str = "", file: s
             style = ("text-align:right;white-space:nowrap" if is_number else "text-align:left") + (
                 f";color:{colour};font-weight:bold" if colour else ""
             )
-            parts.append(f'<{tag} style="{style}">{html.escape(str(cell))}</{tag}>')
+            parts.append(f'<{tag} style="{style}">{_linked(cell) if name == "evidence" else html.escape(cell)}</{tag}>')
         return f"<tr>{''.join(parts)}</tr>"
 
     body = "\n".join(line("td", cells) for cells in head.to_numpy().tolist())
@@ -89,6 +91,13 @@ def is_live() -> bool:
 
 def _cell(value: Any) -> str:
     return "" if pd.api.types.is_scalar(value) and pd.isna(value) else shown(value)
+
+
+def _linked(text: str) -> str:
+    """`30_clique_modules.ipynb#A-heading` as a link to that notebook, and any other text as it is."""
+    if not (found := re.fullmatch(r"((\d\d)_\w+\.ipynb)(#.*)?", text)):
+        return html.escape(text)
+    return f'<a href="{found[1]}{quote(found[3] or "", safe="#:,()")}">Notebook {found[2]}</a>'
 
 
 def _show(markup: str, plain: str, metadata: Mapping[str, Any] | None = None) -> None:

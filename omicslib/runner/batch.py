@@ -1,12 +1,15 @@
-"""Running several notebooks side by side, and putting each one's results in place as it finishes."""
+"""Running several notebooks side by side, here or on a Dask cluster, and putting their results in place."""
 
 import json
+import logging
 import os
+import socket
 import threading
+import time
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import closing
-from dataclasses import dataclass
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -15,12 +18,14 @@ import psutil
 
 from omicslib import parallel
 from omicslib.catalogue import Notebook
-from omicslib.runner import kernel, pages, record, workspace
+from omicslib.errors import InputError
+from omicslib.runner import kernel, pages, record, site
 from omicslib.runner.kernel import Job, Outcome
 
 Backend = Callable[[Sequence[Job]], Generator[tuple[int, Outcome], None, None]]
 Waiting = list[tuple["Run", record.Conditions]]
 _BYTES_PER_JOB = 2e9
+_CONNECT_SECONDS = 15
 
 
 @dataclass(frozen=True)
@@ -77,7 +82,7 @@ def plan(runs: Sequence[Run], resume: bool = False) -> tuple[list[Result], Waiti
     """The runs whose results are current, if `resume`, and the others, each with the conditions to record."""
     library, kept, waiting = record.library_state(), [], []
     for run in runs:
-        workspace.made_by_us(run.folder)  # refuses a folder of the user's now, not after the work
+        record.made_by_us(run.folder)  # refuses a folder of the user's now, not after the work
         state = record.Conditions.of(run.notebook, run.parameters, library | {"figures": run.figures})
         if resume and record.is_current(run.folder, state):
             kept.append(Result(run, Outcome(run.folder), kept=True))
@@ -92,8 +97,8 @@ def run_all(
     """Yield each run's result as it finishes. Closing the generator stops the kernels that still run."""
     if not waiting:
         return
-    at_once, threads = limits.divide(len(waiting))
-    with workspace.scratch(out) as scratch:
+    (at_once, threads), started = limits.divide(len(waiting)), datetime.now(UTC).isoformat(timespec="microseconds")
+    with record.scratch(out) as scratch:
         jobs = [
             Job(run.notebook.path, run.parameters, Path.cwd(), scratch, threads, limits.timeout, run.variables)
             for run, _ in waiting
@@ -101,22 +106,26 @@ def run_all(
         with closing(backend(jobs) if backend else _here(jobs, at_once)) as finished:
             for index, outcome in finished:
                 run, state = waiting[index]
-                yield Result(run, outcome, renamed=_settle(run, state, outcome))
+                yield Result(run, outcome, renamed=_settle(run, state, outcome, started))
 
 
-def _settle(run: Run, state: record.Conditions, outcome: Outcome) -> list[Path]:
+def _settle(run: Run, state: record.Conditions, outcome: Outcome, started: str) -> list[Path]:
     if outcome.folder and outcome.traceback:
         (outcome.folder / run.notebook.path.name).replace(run.crashed)
     elif outcome.folder and not outcome.error:
-        cost = {
+        facts = {
+            "title": run.notebook.title,
+            "given": list(run.parameters),
+            "started": started,
+            "finished": datetime.now(UTC).isoformat(timespec="seconds"),
             "seconds": round(outcome.seconds, 1),
             "cpu_seconds": round(outcome.cpu_seconds, 1),
             "peak_bytes": outcome.peak_bytes,
         }
-        now = datetime.now(UTC).isoformat(timespec="seconds")
-        record.write(outcome.folder, state, title=run.notebook.title, given=list(run.parameters), finished=now, **cost)
+        record.write(outcome.folder, state, **facts)
         run.crashed.unlink(missing_ok=True)
-        return workspace.put_in_place(outcome.folder, run.folder, pages.is_ours)
+        with site.replacing(run.folder):
+            return record.put_in_place(outcome.folder, run.folder, pages.is_ours)
     return []
 
 
@@ -129,3 +138,84 @@ def _here(jobs: Sequence[Job], at_once: int) -> Generator[tuple[int, Outcome], N
     finally:
         stop.set()
         pool.shutdown(cancel_futures=True)
+
+
+class Cluster:
+    """A connection to a scheduler. Its `run` is a backend for `run_all`."""
+
+    def __init__(self, address: str, threads: int | None = None, patience: float = 600) -> None:
+        try:
+            from distributed import Client
+        except ImportError as error:
+            raise InputError("--scheduler needs the optional package: pip install distributed") from error
+        for name in ("distributed", "distributed.client"):  # they log a lost connection with pages of traceback
+            logging.getLogger(name).setLevel(logging.CRITICAL)
+        try:
+            self.client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"no Dask scheduler answers at {address}: start one with `dask scheduler` ({error})"
+            ) from error
+        self.patience = patience
+        self.threads = threads or 1  # a worker runs as many jobs at once as it has threads
+
+    def count(self) -> int:
+        return len(self.client.nthreads())
+
+    def close(self) -> None:
+        self.client.close()
+
+    def run(self, jobs: Sequence[Job]) -> Generator[tuple[int, Outcome], None, None]:
+        """Yield each job's index and outcome. The scheduler gives the job of a worker that dies to another."""
+        from distributed import KilledWorker
+        from distributed import as_completed as in_turn
+
+        library = record.library_state()
+        folders = {name: os.environ[name] for name in ("OMICSLIB_DATA", "OMICSLIB_CACHE") if name in os.environ}
+        futures = {
+            self.client.submit(
+                _on_worker, replace(job, threads=self.threads, variables=job.variables | folders), library, pure=False
+            ): index
+            for index, job in enumerate(jobs)
+        }
+        for future in self._as_they_finish(in_turn(futures, loop=self.client.loop)):
+            try:
+                outcome = future.result()
+            except CancelledError as error:
+                raise InputError("the scheduler was lost; the same command goes on from here") from error
+            except KilledWorker:
+                outcome = Outcome(error="every worker that tried this point died")
+            except Exception as error:  # whatever one worker raises fails its point alone
+                outcome = Outcome(error=" ".join(f"the worker raised {type(error).__name__}: {error}".split()))
+            yield futures[future], outcome
+
+    def _as_they_finish(self, futures: Any) -> Generator[Any, None, None]:
+        """Once there have been workers, a long time without any ends the wait: their jobs have probably expired."""
+        last_seen = None
+        while not futures.is_empty():
+            if futures.has_ready():
+                yield next(futures)
+                last_seen = time.monotonic()
+                continue
+            time.sleep(0.2)
+            with suppress(OSError):  # a lost scheduler cancels the futures, which says more
+                last_seen = time.monotonic() if self.client.status == "running" and self.count() else last_seen
+            if last_seen and time.monotonic() - last_seen > self.patience:
+                raise InputError(
+                    f"there has been no worker for {self.patience:g} s (--patience sets it); start new ones, and the "
+                    "same command goes on from here"
+                )
+
+
+def _on_worker(job: Job, library: dict[str, Any]) -> Outcome:
+    worker = f"the worker on {socket.gethostname()}"
+    for path in (job.cwd, job.notebook, job.scratch):
+        if not path.exists():
+            return Outcome(error=f"{worker} cannot see {path}: workers must share the files, under the same paths")
+    # The run's record names this side's versions, so it is true only if they are the worker's too.
+    theirs = record.library_state()
+    if other := [name for name, version in library["versions"].items() if theirs["versions"].get(name) != version]:
+        return Outcome(error=f"{worker} has another version of {other[0]}: start it from the same environment")
+    if theirs != library:
+        return Outcome(error=f"{worker} has another copy of omicslib's code: start it from the same environment")
+    return kernel.execute(job)

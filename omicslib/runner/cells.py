@@ -3,30 +3,36 @@
 import ast
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from html import escape
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
+from bs4 import BeautifulSoup
 from latex2mathml.converter import convert
 from markupsafe import Markup
 from nbconvert.filters.ansi import strip_ansi
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 
-from omicslib.runner import tables
+from omicslib.runner import pages
+
+_FOLDED = {"setup": "Set-up", "closing": "Saving the results", "exercise": "Solution"}
 
 
 @dataclass
 class Body:
     """A notebook's HTML, and the anchor and text of each of its sections."""
 
-    html: Markup = field(default_factory=Markup)
-    sections: list[tuple[str, str]] = field(default_factory=list)
+    html: Markup
+    sections: list[tuple[str, str]]
 
 
-def render(book: dict[str, Any], pages: Mapping[str, str] | None = None, without_title: bool = False) -> Body:
-    """Render a notebook's JSON. `pages` gives the address that a link to a file of the repository should lead to."""
-    renderer, parts = _Renderer(pages or {}, without_title), []
+def render(book: dict[str, Any], links: Mapping[str, str] | None = None, files: bool = False) -> Body:
+    """Render a notebook's JSON. `links` gives the address that a link to a file of the repository should lead to.
+
+    With `files` it is a run's own page, which has its title already, and the files that its outputs name beside it.
+    """
+    renderer, parts = _Renderer(links or {}, without_title=files), []
     markdown = MarkdownWithMath(renderer)
     tagged = {
         tag: "".join(cell["source"]) for cell in book["cells"] for tag in cell.get("metadata", {}).get("tags", [])
@@ -34,13 +40,14 @@ def render(book: dict[str, Any], pages: Mapping[str, str] | None = None, without
     for cell in book["cells"]:
         source, tags = "".join(cell["source"]), cell.get("metadata", {}).get("tags", [])
         if cell["cell_type"] == "markdown":
-            parts.append(f'<div class="prose">{markdown.render(source)}</div>')
+            parts.append(f'<div class="prose">{_with_tables(markdown.render(source), renderer)}</div>')
         elif cell["cell_type"] == "code" and source.strip() and "injected-parameters" not in tags:
             source = _as_run(source, tagged.get("injected-parameters", "")) if "parameters" in tags else source
-            parts.append(f'<div class="code">{renderer.block_code(source, "python")}</div>')
-            parts += [
-                f'<div class="output">{html}</div>' for output in cell["outputs"] if (html := _output(output, markdown))
-            ]
+            code = renderer.block_code(source, "python")
+            if folded := [_FOLDED[tag] for tag in tags if tag in _FOLDED]:
+                code = f"<details><summary>{folded[0]}</summary>{code}</details>"
+            outputs = filter(None, (_output(output, markdown, files) for output in cell["outputs"]))
+            parts += [f'<div class="code">{code}</div>', *(f'<div class="output">{html}</div>' for html in outputs)]
     return Body(Markup("\n".join(parts)), renderer.sections)
 
 
@@ -68,18 +75,29 @@ def _as_run(defaults: str, injected: str) -> str:
 
 
 def _links(files: Mapping[str, str]) -> str:
-    return (
-        '<p class="links">'
-        + " ".join(
-            f'<a {"download " * file.endswith(".tsv")}href="{quote(file)}">{text}</a>' for text, file in files.items()
-        )
-        + "</p>"
-    )
+    links = [f'<a {"download " * name.endswith(".tsv")}href="{quote(name)}">{text}</a>' for text, name in files.items()]
+    return f'<p class="links">{" ".join(links)}</p>'
 
 
-def _output(output: dict[str, Any], markdown: MarkdownWithMath) -> str:
+def _with_tables(html: str, renderer: Any) -> str:
+    """HTML with its tables fitted to the screen, and with their links leading to the report's pages."""
+    if "<table" not in html:
+        return html
+    soup, fitted = BeautifulSoup(html, "html.parser"), []
+    for link in soup.select("a[href]"):
+        link["href"] = renderer.address(link["href"]) or link["href"]
+    for table in soup.select("table"):
+        head, *rows = [row.select("th, td") for row in table.select("tr")] or [[]]
+        if head and all(len(row) == len(head) for row in rows):  # pandas merges cells for a nested index
+            cells = [[Markup(cell.decode_contents()) if cell.find() else cell.text for cell in row] for row in rows]
+            fitted.append(pages.table([cell.text for cell in head], cells))
+            table.replace_with("\0")
+    return "".join(text + str(table) for text, table in zip(str(soup).split("\0"), [*fitted, ""], strict=False))
+
+
+def _output(output: dict[str, Any], markdown: MarkdownWithMath, with_files: bool) -> str:
     data = {kind: "".join(content) for kind, content in output.get("data", {}).items() if "json" not in kind}
-    ours = output.get("metadata", {}).get("omicslib", {})
+    ours = output.get("metadata", {}).get("omicslib", {}) if with_files else {}
     if kind := next((kind for kind in ("image/png", "image/jpeg") if kind in data), None):
         about, files = output.get("metadata", {}).get(kind, {}), ours.get("figure", {})
         alt, width = escape(about.get("alt", "A figure")), f' width="{int(about["width"])}"' if "width" in about else ""
@@ -87,19 +105,13 @@ def _output(output: dict[str, Any], markdown: MarkdownWithMath) -> str:
         if "png" not in files:
             return image
         names = {"png": "Full size", "svg": "SVG", "pdf": "PDF", "data": "Its data"}
-        links = {
-            text: view_of(files[each]) if each == "data" else files[each]
-            for each, text in names.items()
-            if each in files
-        }
+        links = {names[each]: view_of(file) if each == "data" else file for each, file in files.items()}
         return f'<a class="figure" href="{quote(files["png"])}">{image}</a>{_links(links)}'
     if html := data.get("text/html") or data.get("image/svg+xml"):
-        links = (
-            {"Search and sort all rows": view_of(file), f"Download {escape(file)}": file}
-            if (file := ours.get("table"))
-            else {}
+        html, file = _with_tables(html, markdown.renderer), ours.get("table")
+        return html + (
+            _links({"Search and sort all rows": view_of(file), f"Download {escape(file)}": file}) if file else ""
         )
-        return (tables.laid_out(html) if "<table" in html else html) + (_links(links) if links else "")
     if text := data.get("text/markdown") or data.get("text/latex"):
         return markdown.render(text)
     if "application/vnd.jupyter.widget-view+json" in output.get("data", {}):
@@ -109,9 +121,9 @@ def _output(output: dict[str, Any], markdown: MarkdownWithMath) -> str:
 
 
 class _Renderer(IPythonRenderer):
-    def __init__(self, pages: Mapping[str, str], without_title: bool) -> None:
+    def __init__(self, links: Mapping[str, str], without_title: bool) -> None:
         super().__init__(escape=False, allow_harmful_protocols=False, exclude_anchor_links=True)
-        self.pages, self.without_title = pages, without_title
+        self.links, self.without_title = links, without_title
         self.sections: list[tuple[str, str]] = []
 
     def heading(self, text: str, level: int, **attrs: Any) -> str:
@@ -126,13 +138,18 @@ class _Renderer(IPythonRenderer):
             self.sections.append((anchor, plain))
         return f'<h{level} id="{escape(anchor)}">{text}</h{level}>\n'
 
-    def link(self, text: str, url: str, title: str | None = None) -> str:
+    def address(self, url: str) -> str | None:
+        """Where a link leads in the report; None for a file of the repository that has no page there."""
         parts = urlsplit(url)
         if parts.scheme or not parts.path:
-            return super().link(text, url, title)
-        if page := self.pages.get(unquote(parts.path)):
-            return super().link(text, quote(page) + f"#{parts.fragment}".rstrip("#"), title)
-        return f'<span class="elsewhere" title="{escape(unquote(parts.path))}, in the repository">{text}</span>'
+            return url
+        page = self.links.get(unquote(parts.path))
+        return page and quote(page) + f"#{parts.fragment}".rstrip("#")
+
+    def link(self, text: str, url: str, title: str | None = None) -> str:
+        if address := self.address(url):
+            return super().link(text, address, title)
+        return f'<span class="elsewhere" title="{escape(unquote(url))}, in the repository">{text}</span>'
 
     def block_math(self, body: str) -> str:
         return f'<span class="equation">{_mathml(body, "block")}</span>'

@@ -24,7 +24,7 @@ from papermill.iorw import load_notebook_node
 from papermill.parameterize import parameterize_notebook
 
 from omicslib import results
-from omicslib.runner.workspace import WANTED
+from omicslib.runner.record import WANTED
 
 THREAD_LIMITS = (
     "OMP_NUM_THREADS",
@@ -60,6 +60,7 @@ class Outcome:
     seconds: float = 0.0
     cpu_seconds: float = 0.0
     peak_bytes: int = 0
+    refused: bool = False  # the error is the notebook's own word on its input
 
 
 def execute(job: Job, stop: threading.Event | None = None) -> Outcome:
@@ -121,7 +122,7 @@ async def _supervise(book: Any, job: Job, folder: Path, private: Path, stop: thr
         store_widget_state=False,
         startup_timeout=300,
     )
-    start, peak, cpu, error, traceback, succeeded = time.monotonic(), 0, 0.0, "", "", False
+    start, peak, cpu, error, traceback, succeeded, refused = time.monotonic(), 0, 0.0, "", "", False, False
     with (private / "log").open("wb") as log:
         await manager.start_kernel(
             cwd=str(job.cwd),
@@ -143,7 +144,9 @@ async def _supervise(book: Any, job: Job, folder: Path, private: Path, stop: thr
         running.result()
         succeeded = not error
     except CellExecutionError as failure:
-        error, traceback = _explain(failure)
+        error, refused = " ".join(failure.evalue.split()), failure.ename == "InputError"
+        if not refused:
+            error, traceback = f"{failure.ename}: {error}", re.sub(r"\x1b\[[\d;]*m", "", failure.traceback)
     except (DeadKernelError, RuntimeError):
         error = error or f"the kernel died (exit code {child.poll()}); it may have run out of memory"
         traceback = "" if child.poll() is None or child.poll() < 0 else (private / "log").read_text(errors="replace")
@@ -152,17 +155,10 @@ async def _supervise(book: Any, job: Job, folder: Path, private: Path, stop: thr
             client.kc.stop_channels()
         if manager.has_kernel:
             await manager.shutdown_kernel(now=not succeeded)
-    return Outcome(folder, error, traceback, time.monotonic() - start, cpu, peak)
+    return Outcome(folder, error, traceback, time.monotonic() - start, cpu, peak, refused)
 
 
 def _reason_to_stop(job: Job, stop: threading.Event, elapsed: float) -> str:
     if stop.is_set() or not (job.scratch / WANTED).exists():
         return "interrupted"
     return f"timed out after {job.timeout:g} s" if job.timeout and elapsed > job.timeout else ""
-
-
-def _explain(failure: CellExecutionError) -> tuple[str, str]:
-    message = " ".join(failure.evalue.split())
-    if failure.ename == "InputError":
-        return message, ""
-    return f"{failure.ename}: {message}", re.sub(r"\x1b\[[\d;]*m", "", failure.traceback)

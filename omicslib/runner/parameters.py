@@ -1,9 +1,9 @@
-"""Turning what was typed on the command line, or written in a grid, into a notebook's parameters."""
+"""Turning what was typed on the command line, or written in a file, into a notebook's parameters."""
 
 import json
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Any
 
 import yaml
 
-from omicslib.catalogue import Notebook
+from omicslib.catalogue import Notebook, describe, shipped
 from omicslib.errors import InputError
 from omicslib.settings import SETTINGS, is_setting
 
@@ -19,6 +19,15 @@ DATA = ("example", "paper")
 _FLAGS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
 Text = str | list[Any] | dict[str, Any]  # as typed; lists and mappings hold more of it
+
+
+class _Loader(yaml.BaseLoader):
+    """Leaves each value as text, so that `no`, `1e-3` and `007` are typed by the default and not by YAML."""
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        # An entry that is `null` without quotes was not given.
+        node.value = [(key, value) for key, value in node.value if not _is_null(value)]
+        return super().construct_mapping(node, deep)
 
 
 def once_each(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
@@ -30,7 +39,33 @@ def once_each(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     return given
 
 
-def check_names(notebooks: Sequence[Notebook], names: Iterable[str]) -> None:
+def from_files(paths: Iterable[Path], notebooks: Sequence[Notebook]) -> dict[str, Text]:
+    """The entries of papermill's parameter files. These serve many notebooks, so any shipped one may know a name."""
+    given: dict[str, Text] = {}
+    for path in paths:
+        if not isinstance(content := load(path.expanduser().read_bytes(), str(path)), dict):
+            raise InputError(f"{path}: expected a line `NAME: VALUE` for each parameter")
+        settings = content["settings"] if isinstance(content.get("settings"), dict) else {}
+        check_names([*notebooks, *map(describe, shipped())], [*content, *settings], f"{path}: ")
+        given = overlaid(given, content)
+    return given
+
+
+def overlaid(under: Mapping[str, Text], over: Mapping[str, Text]) -> dict[str, Text]:
+    """The second parameters in place of the first, with each setting under its own name.
+
+    >>> overlaid({"clinical.sheet": "A", "decimal": ",", "k": "5"}, {"k": "6", "settings": "{sheet: B}"})
+    {'decimal': ',', 'sheet': 'B', 'k': '6'}
+    """
+    over = dict(over)
+    settings = load(text, "settings") if isinstance(text := over.get("settings"), str) else text
+    if isinstance(settings, dict) and all(map(is_setting, settings)):
+        del over["settings"]
+        over = settings | {name: value for name, value in over.items() if value or name not in settings}
+    return {name: value for name, value in under.items() if name.rpartition(".")[2] not in over} | over
+
+
+def check_names(notebooks: Sequence[Notebook], names: Iterable[str], where: str = "") -> None:
     """Refuse a name that none of the notebooks declares, and suggest the nearest."""
     known = list(dict.fromkeys(name for notebook in notebooks for name in notebook.defaults))
     for name in names:
@@ -38,22 +73,56 @@ def check_names(notebooks: Sequence[Notebook], names: Iterable[str]) -> None:
             near = get_close_matches(name.lower(), [*known, *(SETTINGS if "settings" in known else ())], n=1)
             who = f"{notebooks[0].name} has no" if len(notebooks) == 1 else "none of the notebooks has a"
             hint = f"did you mean {near[0]}?" if near else f"there are {', '.join(known)}"
-            raise InputError(f"{who} parameter {name!r}; {hint}")
+            raise InputError(f"{where}{who} parameter {name!r}; {hint}")
 
 
 def typed(notebook: Notebook, given: Mapping[str, Text]) -> dict[str, Any]:
     """Those of the given parameters that the notebook declares, each as the type of its default."""
-    values = {
-        name: convert(name, text, notebook.defaults[name]) for name, text in given.items() if name in notebook.defaults
-    }
-    settings = {name: text for name, text in given.items() if name not in notebook.defaults and is_setting(name)}
-    if settings and "settings" in notebook.defaults:
-        values["settings"] = {**notebook.defaults["settings"], **values.get("settings", {}), **settings}
+    values = {}
+    for name, text in given.items():
+        if name in notebook.defaults:
+            default = notebook.defaults[name]
+            # One file's list may go to a notebook that takes several cohorts, and to one that takes one.
+            alone = isinstance(default, str) and isinstance(text, list) and len(text) < 2
+            values[name] = convert(name, next(iter(text), "") if alone else text, default)
     if values.get("data", DATA[0]) not in DATA:
         raise InputError(
             f"data is 'example' or 'paper', not {values['data']!r}; a file goes in a parameter such as expression"
         )
+    return with_settings(notebook, values, given)
+
+
+def with_settings(notebook: Notebook, values: dict[str, Any], given: Mapping[str, Text]) -> dict[str, Any]:
+    """Typed parameters, with those of the given settings that are no parameters of their own added to `settings`."""
+    settings = {name: text for name, text in given.items() if name not in notebook.defaults and is_setting(name)}
+    if settings and "settings" in notebook.defaults:
+        return values | {"settings": {**notebook.defaults["settings"], **values.get("settings", {}), **settings}}
     return values
+
+
+def allowed(notebooks: Sequence[Notebook], given: Mapping[str, Text]) -> tuple[list[Notebook], dict[str, str]]:
+    """The notebooks that can analyse the given files, and why each of the others cannot. With no files, all can."""
+    files = files_among(notebooks, given)
+    chosen, others = [], {}
+    for notebook in notebooks:
+        several = [name for name in files if isinstance(given[name], list) and len(given[name]) > 1]
+        if files and (lacks := notebook.lacks(given)):
+            others[notebook.name] = f"needs {', and '.join(lacks)}"
+        elif files and not files & notebook.defaults.keys():
+            others[notebook.name] = "takes none of these files"
+        elif single := [name for name in several if isinstance(notebook.defaults.get(name), str)]:
+            others[notebook.name] = f"takes one file as {single[0]}"
+        else:
+            chosen.append(notebook)
+    return chosen, others
+
+
+def files_among(notebooks: Sequence[Notebook], given: Mapping[str, Text]) -> set[str]:
+    """The parameters that hold a user's files. Gene sets and their like do not count beside the papers' cohorts."""
+    needs = [need for notebook in (*notebooks, *map(describe, shipped())) for need in notebook.needs]
+    needed = {name for need in needs for name in need.split(" or ")}
+    files = {name for name, text in given.items() if text and (name in needed or any(map(as_file, texts_in(text))))}
+    return files if files & needed or given.get("data") != "paper" else set()
 
 
 def convert(name: str, text: Text, default: Any) -> Any:
@@ -99,9 +168,9 @@ def split(text: str) -> list[str]:
 
 
 def load(text: str | bytes, where: str) -> Any:
-    """YAML with every value left as text, so that `no`, `1e-3` and `007` are typed by the default and not by YAML."""
+    """YAML with every value left as text."""
     try:
-        return yaml.load(text, Loader=yaml.BaseLoader)
+        return yaml.load(text, Loader=_Loader)
     except yaml.YAMLError as error:
         raise InputError(f"{where}: not valid YAML ({' '.join(str(error).split())})") from error
 
@@ -123,6 +192,19 @@ def as_text(value: Any) -> str:
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(as_text, value))}]"
     return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def texts_in(value: Any) -> Iterator[str]:
+    """The strings in a value, however deep in its lists and mappings."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Iterable):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from texts_in(item)
+
+
+def _is_null(node: Any) -> bool:
+    return isinstance(node, yaml.ScalarNode) and not node.style and node.value in ("null", "Null", "NULL", "~", "")
 
 
 def _items(text: str) -> list[str]:

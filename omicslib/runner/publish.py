@@ -1,22 +1,47 @@
-"""Refreshing a checkout from runs on the papers' data, without anything that differs from one run to the next."""
+"""Handing the notebooks on: to a checkout, with their results on the papers' data, and to a user's folder, to edit."""
 
 import re
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Collection, Generator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from io import BytesIO
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from PIL import Image, UnidentifiedImageError
 
-from omicslib.catalogue import Notebook
+from omicslib import results
+from omicslib.catalogue import SCORECARD, Notebook, shipped
 from omicslib.errors import InputError
 from omicslib.folders import bundled, cache_folder, data_folder
-from omicslib.runner import batch, record, workspace
+from omicslib.runner import batch, course, record
 from omicslib.runner.kernel import Outcome
 from omicslib.runner.parameters import typed
+
+_TRANSIENT = ("papermill", "execution", "widgets")  # metadata that a run leaves
+_FOR_TEACHERS = "teaching.md"
+
+
+def copy(folder: Path, student: bool = False) -> None:
+    """Copy the shipped notebooks, grids and manual into a folder, unless a file there would be overwritten."""
+    targets = {path: folder / path.name for path in shipped()}
+    targets |= {
+        path: folder / part / path.relative_to(bundled(part))
+        for part in ("grids", "docs")
+        for path in sorted(bundled(part).rglob("*"))
+        if path.suffix in (".yaml", ".md") and not (student and path.name == _FOR_TEACHERS)
+    }
+    if taken := [target for target in targets.values() if target.exists()]:
+        raise InputError(f"{taken[0]} exists already and may hold your edits: give another folder")
+    for source, target in targets.items():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        text = source.read_text(encoding="utf-8")
+        if student and source.suffix == ".ipynb":
+            text = nbformat.writes(course.student_edition(nbformat.reads(text, as_version=4))) + "\n"
+        # The copies lie beside docs/, not in notebooks/, so the links between the two change.
+        target.write_text(text.replace("](../docs/", "](docs/").replace("](../notebooks/", "](../"), encoding="utf-8")
 
 
 def root_of(notebooks: Sequence[Notebook]) -> Path:
@@ -34,15 +59,15 @@ def reproduce(
     runs = [batch.Run(book, typed(book, {"data": "paper"}), out / book.name, book.name) for book in notebooks]
     complete = True
     for scorecard in (False, True):
-        stage = [run for run in runs if (run.label == record.SCORECARD) == scorecard]
+        stage = [run for run in runs if (run.label == SCORECARD) == scorecard]
         if not complete:
             yield from (
                 batch.Result(run, Outcome(error="not run, since it sums up a notebook that failed")) for run in stage
             )
             return
         kept, waiting = batch.plan(stage, resume=not force)
-        with closing(batch.run_all(waiting, out, limits)) as results:
-            for result in chain(kept, results):
+        with closing(batch.run_all(waiting, out, limits)) as finished:
+            for result in chain(kept, finished):
                 error = result.outcome.error or _publish(result.run.notebook, result.run.folder)
                 complete = complete and not error
                 yield replace(result, outcome=replace(result.outcome, error=error))
@@ -53,28 +78,24 @@ def _publish(notebook: Notebook, run: Path) -> str:
     root, past = root_of([notebook]), record.of_run(run)
     if past is None or past["notebook_sha256"] != record.source_checksum(notebook.path):
         return "the notebook was edited while it ran, and is left as it is: reproduce it again"
-    executed = notebook.path.name
+    private = (results.read(run / "report.json") or {}).get("private", [])
+    public = [
+        name for name in past["files"] if name not in (*private, notebook.path.name, "report.json", "methods.txt")
+    ]
     # A figure's data stays in the run: it may be a part of public data that is not ours to pass on.
-    figures = {
-        Path(name).name: run / name for name in past["files"] if name.startswith("figures/") and name.endswith(".png")
-    }
-    tables = {
-        name: run / name
-        for name in past["files"]
-        if "/" not in name and name not in (executed, "report.json", "methods.txt")
-    }
+    figures = {Path(name).name: run / name for name in public if name.startswith("figures/") and name.endswith(".png")}
     _mirror(figures, root / "figures" / notebook.name)
-    _mirror(tables, root / "data" / "results" / notebook.name)
-    workspace.replace_file(notebook.path, _cleaned(run / executed, root))
+    _mirror({name: run / name for name in public if "/" not in name}, root / "data" / "results" / notebook.name)
+    record.replace_file(notebook.path, _cleaned(notebook.path, run, private))
     return ""
 
 
 def _mirror(files: Mapping[str, Path], folder: Path) -> None:
     for name, source in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        workspace.replace_file(folder / name, _compact(source) if source.suffix == ".png" else source.read_bytes())
+        record.replace_file(folder / name, _compact(source) if source.suffix == ".png" else source.read_bytes())
     for path in folder.glob("*"):
-        if path.name not in files and path.suffix in (".png", ".tsv", ".gmt", ".graphml", ".json"):
+        if path.name not in files and path.suffix in (".png", ".tsv", ".gmt", ".graphml", ".json", ".yaml"):
             path.unlink()
 
 
@@ -87,24 +108,32 @@ def _compact(png: Path) -> bytes:
     return png.read_bytes()
 
 
-def _cleaned(executed: Path, root: Path) -> str:
-    book = nbformat.read(executed, as_version=4)
-    book.metadata = {"kernelspec": book.metadata.kernelspec, "language_info": {"name": "python"}}
+def _cleaned(source: Path, run: Path, private: Collection[str]) -> str:
+    """An executed notebook, without anything that differs from one run to the next, or that shows a private table."""
+    book, root = nbformat.read(run / source.name, as_version=4), source.parent.parent
+    own = _lasting(nbformat.read(source, as_version=4).metadata)
+    book.metadata = own | {"kernelspec": book.metadata.kernelspec, "language_info": {"name": "python"}}
     book.cells = [cell for cell in book.cells if "injected-parameters" not in cell.metadata.get("tags", [])]
     count = 0
     for cell in book.cells:
-        cell.metadata = {"tags": cell.metadata.tags} if cell.metadata.get("tags") else {}
+        cell.metadata = _lasting(cell.metadata)
         if cell.get("execution_count"):
             cell.execution_count = count = count + 1
         for output in cell.get("outputs", []):
             if "execution_count" in output:
                 output.execution_count = count
+            if (file := output.get("metadata", {}).get("omicslib", {}).get("table")) in private:
+                output.update(metadata={}, data={"text/plain": f"{file} is not ours to pass on: a run shows it here."})
             texts = output.get("data", {})
             texts.pop("application/vnd.jupyter.widget-view+json", None)
             texts.update({kind: _portable(text, root) for kind, text in texts.items() if kind.startswith("text/")})
             if "text" in output:
                 output.text = _portable(output.text, root)
     return nbformat.writes(book) + "\n"
+
+
+def _lasting(metadata: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in metadata.items() if value != [] and key not in _TRANSIENT}
 
 
 def _portable(text: str, root: Path) -> str:

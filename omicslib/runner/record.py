@@ -1,24 +1,32 @@
-"""`run.json`: what went into a run and what came out, so that it can be cited, and kept while it is still current."""
+"""A run's folder: it only ever holds whole results, nothing of the user's in it is deleted, and its `run.json` says
+what went in and what came out, so that it can be cited, and kept while it is still current."""
 
 import functools
 import hashlib
 import json
+import os
 import platform
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+import shutil
+import socket
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, requires, version
 from pathlib import Path
 from typing import Any, Self
 
-from omicslib.catalogue import Notebook
+import psutil
+
+from omicslib.catalogue import SCORECARD, Notebook
+from omicslib.errors import InputError
 from omicslib.folders import bundled
-from omicslib.results import FORMAT, checksum, read
-from omicslib.runner.parameters import as_file
+from omicslib.results import FORMAT, checksum, edited, read, spare_name
+from omicslib.runner.parameters import as_file, texts_in
 
 NAME = "run.json"
-SCORECARD = "90_scorecard"  # the one notebook that reads the published results of the others
+WANTED = "wanted"  # a file in the scratch folder; jobs on other machines stop when it goes
 
 _PACKAGE = Path(__file__).parent.parent
 
@@ -38,7 +46,7 @@ class Conditions:
     def of(cls, notebook: Notebook, parameters: Mapping[str, Any], library: Mapping[str, Any]) -> Self:
         """`library` is `library_state()`, which many runs share."""
         values = json.loads(json.dumps({**notebook.defaults, **parameters}, default=repr))
-        files = {text: path.resolve() for text in _texts(values) if (path := as_file(text))}
+        files = {text: path.resolve() for text in texts_in(values) if (path := as_file(text))}
         if notebook.name == SCORECARD:
             claims = sorted(bundled("data/results").glob("*/claims.tsv"))
             files |= {f"data/results/{path.parent.name}/claims.tsv": path for path in claims}
@@ -69,10 +77,10 @@ def library_state() -> dict[str, Any]:
 
 
 def source_checksum(path: Path) -> str:
-    """A checksum of a notebook's prose and code, whatever its outputs."""
+    """A checksum of a notebook's prose, code and tags, whatever its outputs."""
     cells = json.loads(path.read_text(encoding="utf-8"))["cells"]
     written = [cell for cell in cells if "injected-parameters" not in cell["metadata"].get("tags", [])]
-    return _digest([[cell["cell_type"], "".join(cell["source"])] for cell in written])
+    return _digest([[cell["cell_type"], "".join(cell["source"]), cell["metadata"].get("tags", [])] for cell in written])
 
 
 def write(folder: Path, conditions: Conditions, **facts: Any) -> None:
@@ -87,6 +95,12 @@ def of_run(folder: Path) -> dict[str, Any] | None:
     return read(folder / NAME, "notebook", "parameters", "files")
 
 
+def contents(run: Mapping[str, Any]) -> dict[Path, str | None]:
+    """The checksum of each file that a run read; None for one that changed meanwhile."""
+    files = run.get("listed_inputs", {}) | run["inputs"]
+    return {Path(name).expanduser().resolve(): sha for name, sha in files.items()}
+
+
 def is_current(folder: Path, conditions: Conditions) -> bool:
     """Whether a folder holds a whole, unaltered run that was made under these conditions."""
     past = of_run(folder)
@@ -98,6 +112,90 @@ def is_current(folder: Path, conditions: Conditions) -> bool:
         if not (stamp := _stamp(Path(name))) or _checksum_once(Path(name), stamp) != sha:
             return False
     return all((folder / name).is_file() and checksum(folder / name) == sha for name, sha in past["files"].items())
+
+
+@contextmanager
+def scratch(out: Path) -> Iterator[Path]:
+    """A hidden folder inside `out` to build results in, so that putting one in place is a rename."""
+    prefix = f".omicslib-partial-{hashlib.sha256(socket.gethostname().encode()).hexdigest()[:8]}-"
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        for stale in out.glob(f"{prefix}*-*"):  # left by a command that was killed outright
+            if not psutil.pid_exists(int(stale.name.removeprefix(prefix).split("-")[0])):
+                shutil.rmtree(stale, ignore_errors=True)
+        folder = Path(tempfile.mkdtemp(prefix=f"{prefix}{os.getpid()}-", dir=out)).resolve()
+    except OSError as error:
+        raise InputError(f"cannot write to {out} ({error.strerror}): give another --out") from error
+    try:
+        (folder / WANTED).touch()
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def made_by_us(folder: Path) -> set[Path]:
+    """The files of an earlier run that are still as it wrote them. A folder that is someone else's is refused."""
+    past, report = of_run(folder), read(folder / "report.json", "figures") or {}
+    if not past and not report:  # a report alone is from a run in Jupyter or plain papermill
+        if folder.is_file() or files_in(folder):
+            raise InputError(f"{folder} exists and is not a finished run of omicslib: move it, or give another --out")
+        return set()
+    written = {
+        folder / name for name in [*(past["files"] if past else ()), *report.get("files", []), "report.json", NAME]
+    }
+    return written - set(edited(folder, past["files"] if past else report.get("checksums", {})))
+
+
+def put_in_place(built: Path, target: Path, is_our_page: Callable[[Path], bool]) -> list[Path]:
+    """Replace an earlier run by a finished one, and return the user's files that had to be renamed.
+
+    Files that the user added to the earlier folder move to the new one. So do results that they edited, and those get
+    `.edited` in their names, so that they do not pass for this run's.
+    """
+    ours, past, renamed = made_by_us(target), of_run(target) or {"files": {}}, []
+    for path in files_in(target):
+        name, page = path.relative_to(target), path.suffix == ".html" and path.is_file()
+        is_page = page and ".edited" not in path.name
+        is_page = is_page and (path.parent.name == "views" or path.stem == past.get("notebook"))
+        if path in ours or (is_page and is_our_page(path)):
+            continue
+        kept = built / name
+        if kept.exists() or is_page or name.as_posix() in past["files"]:
+            kept = built / spare_name(
+                path, lambda new: new.exists() or (built / new.relative_to(target)).exists()
+            ).relative_to(target)
+            renamed.append(target / kept.relative_to(built))
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        try:  # A second name for the same file, so that it is in one of the two folders whenever this is interrupted.
+            os.link(path, kept, follow_symlinks=False)
+        except (OSError, NotImplementedError):
+            shutil.copy2(path, kept, follow_symlinks=False)
+    earlier = built.with_name(f"{built.name}.earlier")
+    try:
+        with suppress(FileNotFoundError):
+            target.rename(earlier)
+        built.rename(target)
+    finally:
+        if earlier.exists() and not target.exists():
+            earlier.rename(target)
+    shutil.rmtree(earlier, ignore_errors=True)
+    return renamed
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A file to write in place of `path`, so that a reader meets the old content or the new, never a part."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def replace_file(path: Path, content: str | bytes) -> None:
+    with replacing(path) as partial:
+        partial.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -120,11 +218,3 @@ def _checksum_once(path: Path, stamp: tuple[int, ...]) -> str:
 
 def _digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()
-
-
-def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, Iterable):
-        for item in value.values() if isinstance(value, Mapping) else value:
-            yield from _texts(item)

@@ -6,17 +6,24 @@ import json
 import re
 import shutil
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from omicslib import results
+from omicslib.catalogue import SCORECARD, shipped
 from omicslib.folders import bundled
 from omicslib.papers import paper_of
-from omicslib.runner import cells, pages, record, tables
+from omicslib.runner import cells, pages, record
 
 _OTHER_PARTS = {"0": "Start", "5": "Across the papers", "9": "Across the papers"}
 _SOURCES = {"example": "Example data", "paper": "The papers' data", "own": "Your own files"}
+_VERDICTS = ("reproduced", "differs", "inconclusive", "not testable")
+_MANUAL = [f"{up}docs/{name}.md" for up in ("", "../") for name in ("glossary", "references")]
+_PLAIN_ROWS = 100  # what a table's view shows without JavaScript
+_ANSWERS = {"exercise", "assignment", "check", "answer"}
 
 
 @dataclass(frozen=True)
@@ -41,18 +48,34 @@ class Entry:
 
     @property
     def source(self) -> str:
+        if self.name == SCORECARD:  # whichever data it was run with
+            return _SOURCES["paper"]
         if self.report.get("simulated"):
             return "Simulated example data"
         return _SOURCES.get(self.report.get("source", ""), "")
 
     @property
+    def time(self) -> tuple[str, str]:
+        """When its command started, which formats 1 and 2 do not say, and when it finished."""
+        return self.run.get("started", self.run["finished"]), self.run["finished"]
+
+    def outdated(self, entries: Sequence["Entry"]) -> str:
+        """Why this run does not belong beside the later ones, if it does not."""
+        later = sorted((other for other in entries if other.time > self.time), key=lambda other: other.time)
+        newest = {path: sha for other in later for path, sha in record.contents(other.run).items()}
+        for path, sha in record.contents(self.run).items():
+            if sha is None or newest.get(path, sha) != sha:
+                return f"This run read another version of {path.name}: run it again."
+        own = any(other.report.get("source") == "own" and other.time[0] > self.time[0] for other in later)
+        example = self.report.get("source") == "example" and self.name != SCORECARD
+        return "This run was on the example data, not on your files." if own and example else ""
+
+    @property
     def cover(self) -> tuple[str, str] | None:
         """The file and caption of the figure for the index: the second, since a notebook's first shows a toy."""
         for figure in reversed(self.report.get("figures", [])[:2]):
-            # Format 1 does not list a figure's files.
-            file = figure.get("files", {}).get("png") or "figures/{}.png".format(
-                re.sub(r"[^\w.-]", "_", figure["name"])
-            )
+            safe = re.sub(r"[^\w.-]", "_", figure["name"])  # format 1 does not list a figure's files
+            file = figure.get("files", {}).get("png") or f"figures/{safe}.png"
             if file in self.run["files"]:
                 return file, figure["caption"]
         return None
@@ -62,11 +85,7 @@ class Entry:
         """How many claims got each verdict, on the papers' data; how many checks passed, on the example."""
         if self.report.get("source") == "paper":
             counts = Counter(self._column("claims.tsv", "verdict"))
-            return {
-                verdict: counts[verdict]
-                for verdict in ("reproduced", "differs", "inconclusive", "not testable")
-                if counts[verdict]
-            }
+            return {verdict: counts[verdict] for verdict in _VERDICTS if counts[verdict]}
         return dict(Counter("passed" if text == "True" else "failed" for text in self._column("checks.tsv", "passed")))
 
     @property
@@ -75,33 +94,51 @@ class Entry:
         titles = {table["file"]: table["title"] for table in self.report.get("tables", [])}
         for figure in self.report.get("figures", []):
             simulated = "Simulated data. " * figure["caption"].startswith("Simulated data.")
-            titles.setdefault(
-                figure.get("files", {}).get("data"), f"{simulated}The data of the figure {figure['name']}"
-            )
+            file = figure.get("files", {}).get("data")
+            titles.setdefault(file, f"{simulated}The data of the figure {figure['name']}")
         files = [name for name in self.run["files"] if name.endswith(".tsv") and (self.folder / name).is_file()]
         return {name: titles.get(name, name) for name in files}
 
     def _column(self, table: str, name: str) -> list[str]:
-        if not (self.folder / table).is_file():
-            return []
-        with (self.folder / table).open(encoding="utf-8", newline="") as file:
-            return [row[name] for row in csv.DictReader(file, delimiter="\t") if name in row]
+        header, *rows = _cells_of(self.folder / table) if (self.folder / table).is_file() else [[]]
+        return [row[header.index(name)] for row in rows if name in header]
 
 
 def entry_at(folder: Path) -> Entry | None:
     run = record.of_run(folder)
-    return Entry(folder, run, record.read(folder / "report.json") or {}) if run else None
+    return Entry(folder, run, results.read(folder / "report.json") or {}) if run else None
 
 
-def build(out: Path) -> Path:
-    """Write the pages of all the runs in a folder, this command's or earlier ones', and return the index."""
-    found = [entry_at(path.parent) for path in sorted(out.glob(f"*/{record.NAME}"))]
-    entries = [entry for entry in found if entry and entry.name == entry.folder.name]
+def build(out: Path, not_run: Mapping[str, str] | None = None) -> Path:
+    """Write the pages of all the runs in a folder, this command's or earlier ones', and return the index.
+
+    `not_run` says of each notebook that the user's files do not allow what it needs.
+    """
+    entries = _entries(out)
     for entry in entries:
         write_page(entry, entries)
     write_glossary(out)
-    pages.write(out / "index.html", "index.html", entries=entries)
+    pages.write(out / "index.html", "index.html", entries=entries, not_run=not_run or {})
     return out / "index.html"
+
+
+@contextmanager
+def replacing(folder: Path) -> Iterator[None]:
+    """Keep a report's index true while a run's folder is replaced, even if the command is killed."""
+    out = folder.parent
+    if (out / "sweep.json").exists():  # a sweep marks its points as pending beforehand
+        yield
+        return
+    others = [entry for entry in _entries(out) if entry.folder != folder]
+    if not (out / "glossary.html").exists():
+        write_glossary(out)
+    pages.write(out / "index.html", "index.html", entries=others, not_run={})
+    yield
+    entries = _entries(out)
+    for entry in entries:
+        if not (entry.folder / f"{entry.name}.html").exists():
+            write_page(entry, entries)
+    pages.write(out / "index.html", "index.html", entries=entries, not_run={})
 
 
 def write_glossary(out: Path) -> None:
@@ -114,21 +151,53 @@ def write_glossary(out: Path) -> None:
 def write_page(entry: Entry, entries: Sequence[Entry] = ()) -> None:
     """Write a run's page and the views of its tables, with navigation to `entries`, unless they are there already."""
     path, source = entry.folder / f"{entry.name}.html", entry.folder / f"{entry.name}.ipynb"
+    links = {f"{other.name}.ipynb": f"../{other.name}/{other.name}.html" for other in entries}
+    links |= dict.fromkeys(_MANUAL, "../glossary.html")
+    evidence = _write_evidence(entry) if entry.name == SCORECARD else {}
+    links |= {name: f"views/{page}" for name, page in evidence.items()}
     for file, title in entry.tables.items():
-        if not (assets := entry.folder.parent / "assets" / "dataTables.min.js").exists():
-            shutil.copytree(
-                Path(__file__).parent / "static", assets.parent, copy_function=shutil.copyfile, dirs_exist_ok=True
-            )
-            assets.parent.chmod(entry.folder.parent.stat().st_mode)  # not that of a read-only install
+        if not (assets := entry.folder.parent / "assets").joinpath("dataTables.min.js").exists():
+            shutil.copytree(Path(__file__).parent / "static", assets, copy_function=shutil.copyfile, dirs_exist_ok=True)
+            assets.chmod(entry.folder.parent.stat().st_mode)  # not that of a read-only install
         if not (view := entry.folder / cells.view_of(file)).exists():
-            about = {"file": file, "title": title, "plain_rows": tables.PLAIN_ROWS}
-            pages.write(view, "table.html", entry=entry, view=tables.view_of(entry.folder / file), **about)
-    contents = hashlib.sha256(repr([(other.name, other.run["title"]) for other in entries]).encode()).hexdigest()[:16]
+            header, *rows = _cells_of(entry.folder / file)
+            about = {"file": file, "title": title, "plain_rows": _PLAIN_ROWS, "evidence": evidence}
+            pages.write(view, "table.html", entry=entry, header=header, rows=rows, **about)
+    outdated = entry.outdated(entries)
+    menu = [(other.name, other.run["title"]) for other in entries if not other.outdated(entries)]
+    contents = hashlib.sha256(repr([menu, outdated, list(links)]).encode()).hexdigest()[:16]
     if source.is_file() and not (path.is_file() and contents.encode() in path.read_bytes()):
-        links = {f"{other.name}.ipynb": f"../{other.name}/{other.name}.html" for other in entries}
-        links |= {
-            f"{up}docs/{name}.md": "../glossary.html" for up in ("", "../") for name in ("glossary", "references")
-        }
-        body = cells.render(json.loads(source.read_text(encoding="utf-8")), links, without_title=True)
-        views = {file: cells.view_of(file) for file in entry.tables}
-        pages.write(path, "notebook.html", entry=entry, entries=entries, body=body, contents=contents, views=views)
+        body = cells.render(json.loads(source.read_text(encoding="utf-8")), links, files=True)
+        about = {"views": {file: cells.view_of(file) for file in entry.tables}, "outdated": outdated}
+        listed = [other for other in entries if other.name in dict(menu)]
+        pages.write(path, "notebook.html", entry=entry, entries=listed, body=body, contents=contents, **about)
+
+
+def _entries(out: Path) -> list[Entry]:
+    found = [entry_at(path.parent) for path in sorted(out.glob(f"*/{record.NAME}"))]
+    return [entry for entry in found if entry and entry.name == entry.folder.name]
+
+
+def _write_evidence(scorecard: Entry) -> dict[str, str]:
+    """Write a page in `views/` for each notebook whose verdicts the scorecard read, and return their names."""
+    folder = scorecard.run["parameters"].get("results")
+    found = Path(folder).expanduser().glob("[0-9]*/*.ipynb") if folder else shipped()
+    sources = {path.name: path for path in found if paper_of(path.stem)}
+    names = {name: f"{path.stem}.paper.html" for name, path in sources.items()}
+    for name, source in sources.items():
+        if not (page := scorecard.folder / "views" / names[name]).exists():
+            book = json.loads(source.read_text(encoding="utf-8"))
+            # A student's report has these pages too.
+            book["cells"] = [cell for cell in book["cells"] if _ANSWERS.isdisjoint(cell["metadata"].get("tags", []))]
+            body = cells.render(book, names | dict.fromkeys(_MANUAL, "../../glossary.html"))
+            pages.write(page, "evidence.html", entry=scorecard, name=source.stem, body=body, folder=folder)
+    return names
+
+
+def _cells_of(path: Path) -> list[list[str]]:
+    """A TSV file's header and rows, without the apostrophes that keep a spreadsheet from running a cell."""
+    with path.open(encoding="utf-8", errors="replace", newline="") as file:
+        csv.field_size_limit(1 << 30)  # a cell may list thousands of genes
+        rows = list(csv.reader(file, delimiter="\t")) or [[]]
+    filled = ((row + [""] * len(rows[0]))[: len(rows[0])] for row in rows)
+    return [[re.sub(r"^'(?=\s*[-=+@])", "", cell) if cell[:1] == "'" else cell for cell in row] for row in filled]

@@ -1,20 +1,43 @@
 """One run for each point of a grid, with a summary that is kept up to date as points finish."""
 
 import json
-from collections.abc import Generator, Sequence
+import math
+from collections.abc import Collection, Generator, Sequence
 from contextlib import closing
+from dataclasses import dataclass, field
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from filelock import FileLock, Timeout
+from matplotlib.ticker import MaxNLocator
 
-from omicslib import io
+from omicslib import io, results
 from omicslib.errors import InputError
-from omicslib.runner import batch, charts, pages, record, site, workspace
+from omicslib.runner import batch, pages, record, site
 from omicslib.runner.batch import Result, Run
 from omicslib.runner.grid import Grid
 from omicslib.runner.parameters import as_text
+
+
+@dataclass(frozen=True)
+class Point:
+    """A row of a sweep's summary, with the point's `report.json`."""
+
+    name: str
+    parameters: dict[str, Any]
+    status: str = "pending"
+    error: str = ""
+    metrics: dict[str, Any] = field(default_factory=dict)
+    source: str = ""
+    report: dict[str, Any] = field(default_factory=dict)
+
+
+def default_folder(grid: Grid) -> Path:
+    """`runs/sweep_NOTEBOOK`, with a number after it where that holds another sweep."""
+    folders = (Path("runs", f"sweep_{grid.notebook.name}" + f"-{i}" * (i > 1)) for i in count(1))
+    return next(folder for folder in folders if not _other_sweep(grid, folder))
 
 
 def run(
@@ -26,29 +49,23 @@ def run(
     figures: str = "",
 ) -> Generator[Result, None, None]:
     """Yield each point's result as it finishes. Points whose results are current are kept, unless `force`."""
-    runs = [
-        Run(grid.notebook, {**grid.fixed, **point}, out / name, name, figures) for name, point in grid.points().items()
-    ]
+    runs = [Run(grid.notebook, grid.parameters(at), out / name, name, figures) for name, at in grid.points().items()]
     _check_folder(grid, out)
     with _sole_use(out):
         kept, waiting = batch.plan(runs, resume=not force)
-        description = {
-            "format": record.FORMAT,
-            "notebook": grid.notebook.name,
-            "grid": grid.axes,
-            "parameters": grid.fixed,
-        }
-        workspace.replace_file(out / "sweep.json", json.dumps(description, indent=2) + "\n")
-        points = {run.label: charts.Point(run.label, run.parameters) for run in runs}
-        points |= {result.run.label: _point(result) for result in kept}
+        about = {"format": results.FORMAT, "notebook": grid.notebook.name, "grid": grid.axes, "parameters": grid.fixed}
+        record.replace_file(out / "sweep.json", json.dumps(about, indent=2) + "\n")
+        points = {name: Point(name, grid.fixed | at) for name, at in grid.points().items()}
+        seen: dict[Path, str | None] = {}
+        points |= {result.run.label: _point(points[result.run.label], result, seen) for result in kept}
         site.write_glossary(out)
         _summarise(grid, list(points.values()), out)
         yield from kept
-        with closing(batch.run_all(waiting, out, limits, backend)) as results:
+        with closing(batch.run_all(waiting, out, limits, backend)) as finished:
             try:
-                for count, result in enumerate(results):
-                    points[result.run.label] = _point(result)
-                    if count % (1 + len(points) // 200) == 0:  # a large grid's page takes longer than a point
+                for number, result in enumerate(finished):
+                    points[result.run.label] = _point(points[result.run.label], result, seen)
+                    if number % (1 + len(points) // 200) == 0:  # a large grid's page takes longer than a point
                         _summarise(grid, list(points.values()), out)
                     yield result
             finally:
@@ -57,12 +74,25 @@ def run(
 
 def _check_folder(grid: Grid, out: Path) -> None:
     pages.check_folder(out, sweep=True)
-    earlier = record.read(out / "sweep.json", "notebook", "grid")
-    if earlier and earlier["notebook"] != grid.notebook.name:
-        raise InputError(f"{out} holds a sweep of {earlier['notebook']}: give another --out")
+    if other := _other_sweep(grid, out):
+        raise InputError(f"{out} holds a sweep {other}, which would be lost: give another --out")
     for path in (out / "sweep.json", out / "summary.tsv"):
-        if path.exists() and not earlier:
+        if path.exists() and not results.read(out / "sweep.json", "notebook", "grid"):
             raise InputError(f"{path} was not written by omicslib and would be overwritten: give another --out")
+
+
+def _other_sweep(grid: Grid, out: Path) -> str:
+    """How the sweep in a folder differs from this one in more than the values to try, if it does."""
+    if not (earlier := results.read(out / "sweep.json", "notebook", "grid")):
+        return ""
+    if earlier["notebook"] != grid.notebook.name:
+        return f"of {earlier['notebook']}"
+    if dropped := earlier["grid"].keys() - grid.axes.keys():
+        return f"over {min(dropped)}"
+    then = json.loads(json.dumps(grid.notebook.defaults | earlier["parameters"]))
+    now = json.loads(json.dumps(grid.notebook.defaults | grid.fixed))
+    others = [name for name in now if name not in grid.axes and then[name] != now[name]]
+    return f"with {others[0]} = {then[others[0]]!r}" if others else ""
 
 
 def _sole_use(out: Path) -> Any:
@@ -73,19 +103,23 @@ def _sole_use(out: Path) -> Any:
         raise InputError(f"another sweep is writing to {out}: wait for it, or give another --out") from error
 
 
-def _point(result: Result) -> charts.Point:
-    run = result.run
-    if result.outcome.error:
-        return charts.Point(run.label, run.parameters, "failed", result.outcome.error)
-    if entry := site.entry_at(run.folder):
-        site.write_page(entry)
-    path = run.folder / "metrics.json"
+def _point(point: Point, result: Result, seen: dict[Path, str | None]) -> Point:
+    """A point as it finished. `seen` has the checksums of the files that the others read, which it must share."""
+    if result.outcome.error or not (entry := site.entry_at(result.run.folder)):
+        return Point(point.name, point.parameters, "failed", result.outcome.error)
+    site.write_page(entry)
+    read, notebook = record.contents(entry.run), result.run.notebook.path
+    changed = [path for path, sha in read.items() if sha is None or seen.setdefault(path, sha) != sha]
+    if not result.kept and record.source_checksum(notebook) != entry.run["notebook_sha256"]:
+        changed.append(notebook)
+    if changed:
+        raise InputError(f"{changed[0]} changed during the sweep, so it stops: the same command redoes its points")
+    path = entry.folder / "metrics.json"
     metrics = json.loads(path.read_text(encoding="utf-8")) if path.is_file() else {}
-    source, meanings = (entry.source, entry.report.get("metrics", {})) if entry else ("", {})
-    return charts.Point(run.label, run.parameters, "ok", metrics=metrics, source=source, meanings=meanings)
+    return Point(point.name, point.parameters, "ok", "", metrics, entry.source, entry.report)
 
 
-def _summarise(grid: Grid, points: Sequence[charts.Point], out: Path) -> None:
+def _summarise(grid: Grid, points: Sequence[Point], out: Path) -> None:
     names = [*grid.axes, *grid.fixed]
     metrics = list(dict.fromkeys(name for point in points for name in point.metrics))
     taken = {*names, "status", "cause", "folder"}
@@ -100,16 +134,76 @@ def _summarise(grid: Grid, points: Sequence[charts.Point], out: Path) -> None:
         ]
         for point in points
     ]
-    with workspace.replacing(out / "summary.tsv") as partial:
+    with record.replacing(out / "summary.tsv") as partial:
         io.write_table(pd.DataFrame(rows, columns=columns, dtype=object), partial)
     finished = [point for point in points if point.status == "ok"]
+    chosen = [name for name in metrics if grid.choose.get("metric") in (name, name.rpartition(".")[2])]
     steady = {
         name: finished[0].metrics.get(name)
         for name in metrics
-        if len(finished) > 1 and len({repr(point.metrics.get(name)) for point in finished}) == 1
+        if name not in chosen and len(finished) > 1 and len({repr(point.metrics.get(name)) for point in finished}) == 1
     }
-    varying = [name for name in metrics if name not in steady]
-    meanings = {name: point.meanings.get(name.rpartition(".")[2], "") for point in finished for name in point.metrics}
-    plots = {axis: charts.against(axis, grid.axes, points, varying) for axis in grid.axes}
-    about = {"metrics": varying, "steady": steady, "meanings": meanings}
-    pages.write(out / "index.html", "sweep.html", grid=grid, points=points, plots=plots, **about)
+    others = [name for name in metrics if name not in steady and name not in chosen]
+    meanings = dict(chain.from_iterable(point.report.get("metrics", {}).items() for point in finished))
+    cautions: dict[str, list[Point]] = {}
+    for point in finished:
+        for text in point.report.get("cautions", []):
+            cautions.setdefault(text, []).append(point)
+    about = {"chosen": chosen, "others": others, "steady": steady, "meanings": meanings, "cautions": cautions}
+    pages.write(out / "index.html", "sweep.html", grid=grid, points=points, charts=charts, **about)
+
+
+def charts(axis: str, axes: Collection[str], points: Sequence[Point], metrics: Sequence[str]) -> list[dict[str, Any]]:
+    """Each numeric metric against a parameter, with a line of (x, y, description) for each setting of the others.
+
+    The page is redrawn after every point and may hold a hundred plots. Matplotlib would take seconds each time from the
+    cores that run the points, so the template draws them as SVG from these coordinates, which run from 0 to 1.
+    """
+    points = [point for point in points if point.status != "failed"]  # an impossible value must not stretch the axis
+    values = list({repr(point.parameters[axis]): point.parameters[axis] for point in points}.values())
+    if ordered := bool(values) and all(_is_number(value) and not isinstance(value, bool) for value in values):
+        x_ticks, xs = scale(values)
+    else:
+        xs = [(index + 0.5) / len(values) for index in range(len(values))]
+        x_ticks = list(zip(xs, map(as_text, values), strict=True))
+    place, found = dict(zip(map(repr, values), xs, strict=True)), []
+    settings = {
+        point.name: ", ".join(f"{name} = {as_text(point.parameters[name])}" for name in axes if name != axis)
+        for point in points
+    }
+    for metric in metrics:
+        if measured := [point for point in points if _is_number(point.metrics.get(metric))]:
+            y_ticks, ys = scale([point.metrics[metric] for point in measured])
+            lines: dict[str, list[tuple[float, float, str]]] = {setting: [] for setting in settings.values()}
+            for point, y in zip(measured, ys, strict=True):
+                dot = (place[repr(point.parameters[axis])], y, f"{point.name}: {point.metrics[metric]:.6g}")
+                lines[settings[point.name]].append(dot)
+            found.append({"metric": metric, "x_ticks": x_ticks, "y_ticks": y_ticks, "lines": lines, "ordered": ordered})
+    return found
+
+
+def scale(values: Sequence[float]) -> tuple[list[tuple[float, str]], list[float]]:
+    """Round ticks that enclose the values, and the values' places. Positive values over three decades get a log scale.
+
+    >>> scale([12, 30, 38])
+    ([(0.0, '10'), (0.333, '20'), (0.667, '30'), (1.0, '40')], [0.067, 0.667, 0.933])
+    >>> scale([1e-4, 0.01, 1])[1]
+    [0.0, 0.5, 1.0]
+    """
+    logarithmic = min(values) > 0 and max(values) > 1000 * min(values)
+    spots = [math.log10(value) if logarithmic else value for value in values]
+    low, high = min(spots), max(spots)
+    if math.isclose(low, high, rel_tol=1e-6, abs_tol=1e-300):
+        return [(0.5, f"{values[0]:.6g}")], [0.5] * len(values)
+    whole = logarithmic or all(isinstance(value, int) for value in values)
+    marks = list(map(float, MaxNLocator(4, steps=[1, 2, 5, 10], integer=whole).tick_values(low, high)))
+
+    def place(spot: float) -> float:
+        return round((spot - marks[0]) / (marks[-1] - marks[0]), 3)
+
+    ticks = [(place(mark), f"1e{mark:z.0f}" if logarithmic else f"{mark:z.7g}") for mark in marks]
+    return ticks, list(map(place, spots))
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and math.isfinite(value)

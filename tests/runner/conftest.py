@@ -1,13 +1,16 @@
 """A folder with a space in its name, a tiny notebook that can misbehave on request, and ways to type commands there."""
 
 import csv
+import os
 import shlex
 import signal
 import subprocess
 import sys
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
+from unittest import mock
 
 import nbformat
 import psutil
@@ -15,7 +18,9 @@ import pytest
 from click.testing import CliRunner
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from omicslib import InputError
 from omicslib.cli import main
+from omicslib.runner import kernel
 
 PARAMETERS = """\
 data = "example"  # which data
@@ -58,9 +63,10 @@ class Desk:
     def __init__(self, folder):
         self.folder, self.processes = folder, []
 
-    def notebook(self, name, code=CODE, parameters=PARAMETERS, prose="# A tiny notebook"):
+    def notebook(self, name, code=CODE, parameters=PARAMETERS, prose="# A tiny notebook", needs=None):
         tagged = new_code_cell(parameters, metadata={"tags": ["parameters"]})
         book = new_notebook(cells=[new_markdown_cell(prose), tagged, new_code_cell(code)])
+        book.metadata.update({"omicslib": {"needs": needs}} if needs else {})
         nbformat.write(book, self.folder / "notebooks" / f"{name}.ipynb")
 
     def type(self, command, *more):
@@ -106,8 +112,30 @@ class Desk:
             return list(csv.DictReader(file, delimiter="\t"))
 
 
+ONE_AT_A_TIME = threading.Lock()
+
+
+async def without_a_kernel(book, job, folder, private, stop):
+    """Runs a notebook's cells in this process, which saves the two seconds that a kernel takes to start.
+
+    The cells get no outputs.
+    """
+    namespace = {}
+    with ONE_AT_A_TIME, mock.patch.dict(os.environ, kernel._environment(job, folder, private), MPLBACKEND="Agg"):
+        for count, cell in enumerate([cell for cell in book.cells if cell.cell_type == "code"], 1):
+            try:
+                exec(cell.source, namespace)
+            except InputError as error:
+                return kernel.Outcome(folder, str(error), refused=True)
+            cell.execution_count = count
+    return kernel.Outcome(folder)
+
+
 @pytest.fixture
-def desk(tmp_path, monkeypatch):
+def desk(request, tmp_path, monkeypatch):
+    """Notebooks get real kernels in the tests that are marked as slow."""
+    if not request.node.get_closest_marker("slow"):
+        monkeypatch.setattr(kernel, "_supervise", without_a_kernel)
     desk = Desk(tmp_path.resolve() / "my study {1}")
     (desk.folder / "notebooks").mkdir(parents=True)
     desk.notebook("07_tiny")

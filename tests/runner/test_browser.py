@@ -16,6 +16,8 @@ from selenium import webdriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = "<img src=x onerror=\"document.title='run'\"></script>"
 CODE = f"""\
 import pandas as pd
@@ -26,6 +28,13 @@ genes = pd.DataFrame({{f"p{{k}}": [2.46e-06 * (i + 1) for i in range(3000)] for 
 genes.index = pd.Index([f"GENE{{i}}" for i in range(2998)] + ["=A1+1", {HOSTILE!r}], name="gene")
 genes.iloc[5, 0] = None
 report.table("genes", genes.rename(columns={{"p11": {HOSTILE!r}}}), title="All genes")
+report.table("near", pd.DataFrame({{"gene": ["TP53BP1", "MDM2", "TP53"], "partners": ["", "ATM, TP53", ""]}}))
+size = {{"cohort": "BRCA-GDC", "n": 143, "size": "1,500 genes x 769 tumours"}}
+size |= {{"set": "HALLMARK_EPITHELIAL_MESENCHYMAL_TRANSITION"}}
+report.table("sizes", pd.DataFrame([size | {{"log2_fold_change": -12.25, "sample": "TCGA-A1-0002", "gene": "WWOX"}}]))
+claim = {{"method": "Attractor metagenes", "claim": "The attractor returns in every cohort, at p < 1e-05. " * 2}}
+claim |= {{"where": "Figure 2", "verdict": "inconclusive", "note": "The cohorts are not the paper's own. " * 8}}
+report.table("verdicts", pd.DataFrame([claim]))
 report.finding("The last gene is " + genes.index[-1])
 report.finish()"""
 
@@ -39,8 +48,13 @@ def report(tmp_path_factory):
     return folder / "runs"
 
 
-@pytest.fixture(params=["chromium", "firefox"])
-def browser(request, tmp_path):
+@pytest.fixture(scope="module")
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def browser(request, downloads):
     program, driver = (
         shutil.which(request.param),
         shutil.which({"chromium": "chromedriver"}.get(request.param, "geckodriver")),
@@ -53,14 +67,14 @@ def browser(request, tmp_path):
         for flag in [*quiet.split(), "disable-sync", *["no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)]:
             options.add_argument(f"--{flag}")
         options.binary_location = program
-        options.add_experimental_option("prefs", {"download.default_directory": str(tmp_path)})
+        options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
         browser = webdriver.Chrome(options, webdriver.ChromeService(driver))
     else:
         options = webdriver.FirefoxOptions()
         options.add_argument("--headless")
         options.set_preference("browser.download.folderList", 2)
         options.set_preference("browser.download.always_ask_before_handling_new_types", False)
-        options.set_preference("browser.download.dir", str(tmp_path))
+        options.set_preference("browser.download.dir", str(downloads))
         browser = webdriver.Firefox(options, webdriver.FirefoxService(driver))
     with browser:
         yield browser
@@ -81,7 +95,7 @@ def first_column(browser):
     )
 
 
-def test_from_the_index_to_a_gene_below_the_shown_rows_and_to_its_file(browser, report, served, tmp_path):
+def test_from_the_index_to_a_gene_below_the_shown_rows_and_to_its_file(browser, report, served, downloads):
     wait = WebDriverWait(browser, 60)
     browser.set_window_size(500, 900)
     browser.get((report / "index.html").as_uri())
@@ -89,14 +103,6 @@ def test_from_the_index_to_a_gene_below_the_shown_rows_and_to_its_file(browser, 
     browser.find_element(By.PARTIAL_LINK_TEXT, "Genes").click()
     assert HOSTILE in wait.until(lambda _: browser.find_element(By.CLASS_NAME, "findings")).text
     assert "GENE2500" not in first_column(browser)
-
-    # On a narrow screen the table says that it scrolls, and wherever it stops, no number straddles its edge.
-    assert browser.find_element(By.CLASS_NAME, "hint").is_displayed()
-    cut = """const box = document.querySelector('.scroller'); box.scrollLeft = arguments[0];
-        const edges = [box.getBoundingClientRect().left, box.getBoundingClientRect().right];
-        return [...box.querySelectorAll('td')].map(cell => cell.getBoundingClientRect())
-            .filter(cell => edges.some(edge => cell.left < edge - 2 && cell.right > edge + 2)).length"""
-    assert [browser.execute_script(cut, offset) for offset in (0, 200, 9999)] == [0, 0, 0]
 
     browser.find_element(By.LINK_TEXT, "Search and sort all rows").click()
     search = wait.until(lambda _: browser.find_element(By.CSS_SELECTOR, "input[type=search]"))
@@ -110,7 +116,57 @@ def test_from_the_index_to_a_gene_below_the_shown_rows_and_to_its_file(browser, 
 
     if browser.name == "firefox":  # before it saves a local file it asks, in a dialog that Selenium cannot answer
         browser.get(browser.current_url.replace(report.as_uri(), served))
+    for earlier in downloads.iterdir():
+        earlier.unlink()
     browser.find_element(By.PARTIAL_LINK_TEXT, "Download").click()
     expected = (report / "60_genes/genes.tsv").read_bytes()
-    wait.until(lambda _: any(path.read_bytes() == expected for path in tmp_path.glob("genes*.tsv")))
+    wait.until(lambda _: any(path.read_bytes() == expected for path in downloads.glob("genes*.tsv")))
     assert expected.count(b"\n") == 3001
+
+
+def test_an_exact_match_comes_first_in_a_search(browser, report):
+    browser.get((report / "60_genes/views/near.html").as_uri())
+    browser.find_element(By.CSS_SELECTOR, "input[type=search]").send_keys("tp53")
+    WebDriverWait(browser, 10).until(lambda _: first_column(browser) == ["TP53", "MDM2", "TP53BP1"])
+
+
+# What is wrong with a page's tables, as the browser has laid them out, at several places to which they can be scrolled.
+FAULTS = """
+const faults = new Set();
+if (document.documentElement.scrollWidth > innerWidth) faults.add("the page scrolls sideways");
+for (const box of document.querySelectorAll(".scroller")) {
+  for (const share of [0, 0.3, 0.6, 1]) {
+    box.scrollLeft = share * box.scrollWidth;
+    const view = box.getBoundingClientRect();
+    for (const row of [...box.querySelectorAll("tr")].slice(0, 12)) for (const cell of row.cells) {
+      const own = cell.getBoundingClientRect(), first = row.cells[0].getBoundingClientRect();
+      if (!own.width) continue;
+      if (Math.abs(first.left - view.left) > 1) faults.add(`out of view: ${row.cells[0].textContent}`);
+      const edges = box.scrollWidth > box.clientWidth + 1 ? [first.right, view.right] : [view.right];
+      if (edges.some((edge) => own.left < edge - 2 && own.right > edge + 2)) faults.add(`cut: ${cell.textContent}`);
+      const texts = document.createTreeWalker(cell, NodeFilter.SHOW_TEXT);
+      while (texts.nextNode()) for (const word of texts.currentNode.data.matchAll(/\\S+/g)) {
+        const range = new Range();
+        range.setStart(texts.currentNode, word.index);
+        range.setEnd(texts.currentNode, word.index + word[0].length);
+        const parts = [...range.getClientRects()];
+        if (new Set(parts.map((part) => part.top)).size > 1) faults.add(`broken: ${word[0]}`);
+        if (parts.some((part) => part.right > own.right + 1)) faults.add(`overflows: ${word[0]}`);
+      }
+      if (cell.dataset.verdict && box.scrollLeft == 0 && (own.right > view.right + 1 || own.bottom - first.top > 500))
+        faults.add("the verdict is not on the claim's screen");
+    }
+  }
+}
+return [...faults];"""
+
+
+@pytest.mark.parametrize("width", [320, 390, 768, 1400])
+def test_no_table_cuts_a_number_or_breaks_a_word_and_the_first_column_stays_in_view(browser, report, served, width):
+    # A frame, since a window cannot be as narrow as a phone.
+    for page in ("60_genes.html", "views/genes.html", "views/sizes.html", "views/verdicts.html"):
+        (report / "frame.html").write_text(f'<iframe width="{width}" height="700" src="60_genes/{page}"></iframe>')
+        browser.get(f"{served}/frame.html?{width}{page}")
+        browser.switch_to.frame(0)
+        assert browser.find_elements(By.CSS_SELECTOR, ".scroller td")
+        assert browser.execute_script(FAULTS) == [], page

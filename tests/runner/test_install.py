@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import shutil
@@ -11,7 +12,7 @@ import pytest
 import yaml
 
 from omicslib import InputError, catalogue, io
-from omicslib.runner import cluster, grid, notebooks
+from omicslib.runner import batch, grid
 
 ROOT = Path(__file__).parents[2]
 
@@ -37,10 +38,11 @@ def test_a_missing_extra_names_the_package_to_install(tmp_path, monkeypatch):
     with pytest.raises(InputError, match=r"pip install anndata$"):
         io.read_expression(tmp_path / "cohort.h5ad")
     with pytest.raises(InputError, match=r"pip install distributed$"):
-        cluster.Cluster("tcp://127.0.0.1:1")
+        batch.Cluster("tcp://127.0.0.1:1")
 
 
-def test_the_wheel_runs_a_notebook_outside_the_checkout(tmp_path):
+@pytest.mark.slow
+def test_the_wheel_runs_a_notebook_outside_the_checkout(desk, tmp_path):
     build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT]
     subprocess.run(build, check=True, capture_output=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
@@ -50,6 +52,8 @@ def test_the_wheel_runs_a_notebook_outside_the_checkout(tmp_path):
         "notebooks/*.ipynb",
         "grids/*",
         "data/example/**/*.*",
+        "data/README.md",
+        "data/models/*",
         "data/claims/*",
         "data/results/*/claims.tsv",
     ):
@@ -57,10 +61,29 @@ def test_the_wheel_runs_a_notebook_outside_the_checkout(tmp_path):
             path.relative_to(ROOT) for path in ROOT.glob(pattern)
         }
 
-    (carried / "notebooks" / "00_start_here.ipynb").rename(carried / "notebooks" / "39_only_in_the_wheel.ipynb")
+    code = "from omicslib import datasets\nassert 'site' in datasets.__file__\ndatasets.Inputs().cohorts()"
+    desk.notebook("39_only_in_the_wheel", code=code)
+    shutil.move(desk.folder / "notebooks/39_only_in_the_wheel.ipynb", carried / "notebooks")
     environment = {**os.environ, "PYTHONPATH": str(tmp_path / "site")}
     subprocess.run([sys.executable, "-m", "omicslib", "run", "39"], cwd=tmp_path, env=environment, check=True)
-    assert list((tmp_path / "runs" / "39_only_in_the_wheel" / "figures").glob("*.png"))
+
+
+@pytest.mark.parametrize(
+    ("pretence", "named"),
+    [
+        ("sys.version_info = (3, 10, 0)", "Python 3.11 to 3.14"),
+        ("sys.version_info = (3, 15, 0)", "Python 3.11 to 3.14"),
+        ("platform.system, platform.machine = lambda: 'Darwin', lambda: 'x86_64'", "Intel Mac"),
+        ("platform.libc_ver = lambda: ('glibc', '2.17')", "glibc 2.17"),
+    ],
+)
+def test_make_says_at_once_where_the_pins_have_no_wheels(tmp_path, pretence, named):
+    for name in ("Makefile", "pyproject.toml", "constraints.txt"):
+        shutil.copy(ROOT / name, tmp_path)
+    (tmp_path / "python.py").write_text(f"import platform, sys\n{pretence}\nexec(sys.argv[2])")
+    done = subprocess.run(["make", "run", f"PYTHON={sys.executable} python.py"], cwd=tmp_path, capture_output=True)
+    assert done.returncode and named.encode() in done.stderr
+    assert not (tmp_path / ".venv").exists()
 
 
 def test_init_makes_copies_that_commands_then_use_and_never_overwrites_them(desk, monkeypatch):
@@ -69,18 +92,33 @@ def test_init_makes_copies_that_commands_then_use_and_never_overwrites_them(desk
     edited.write_text(edited.read_text().replace("seed = 0", "seed = 123"))
     assert "may hold your edits" in desk.type("init course").stderr
     monkeypatch.chdir("course")
-    assert [path.name for path in notebooks.available()] == [path.name for path in catalogue.shipped()]
+    assert [path.name for path in catalogue.available()] == [path.name for path in catalogue.shipped()]
     assert "seed = 123" in desk.type("list 30").stdout
+
+
+def test_the_student_edition_holds_no_solution_and_no_output(desk):
+    assert desk.type("init course --student").exit_code == 0
+    for source in catalogue.shipped():
+        cells = json.loads(Path("course", source.name).read_text())["cells"]
+        text = "".join(line for cell in cells for line in cell["source"])
+        assert text.count("# YOUR CODE HERE") == source.read_text().count("### BEGIN SOLUTION")
+        assert "BEGIN SOLUTION" not in text and not any(cell.get("outputs") for cell in cells)
+    assert not Path("course/docs/teaching.md").exists()
 
 
 def test_papermills_output_does_not_stand_in_for_a_shipped_notebook(desk):
     desk.type("run 7")
     shutil.rmtree("notebooks")
     shutil.copy("runs/07_tiny/07_tiny.ipynb", "30_out.ipynb")
-    assert notebooks.available() == catalogue.shipped()
+    assert catalogue.available() == catalogue.shipped()
 
 
-def test_there_is_a_ready_grid_for_each_paper(desk):
+def test_there_is_a_ready_grid_for_each_paper_whose_rule_serves_the_command_line_too(desk):
     grids = [grid.define(f"grids/{path.name}", {}, {}) for path in (ROOT / "grids").glob("*.yaml")]
     swept = {(defined.notebook.name[:2], *defined.axes) for defined in grids}
     assert swept == {("10", "k"), ("20", "restart"), ("30", "threshold"), ("40", "exponent")}
+    for defined in grids:
+        metrics = json.loads((ROOT / "data/results" / defined.notebook.name / "metrics.json").read_text())
+        assert defined.choose["metric"] in {name.rpartition(".")[2] for name in metrics}
+        (axis,) = defined.axes
+        assert grid.define(defined.notebook.name, {axis: "1"}, {}).choose == defined.choose

@@ -1,16 +1,20 @@
-"""Results are never overwritten, served stale or lost, and folders of format 1 still open whole."""
+"""Results are never overwritten, served stale or lost, and folders of earlier formats still open whole."""
 
 import json
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
 
 from omicslib.report import read_claims, tally
+from omicslib.runner import record
 
-FORMAT_1 = Path(__file__).parent / "format_1"
+HANDS_IN = """\
+from omicslib import datasets, report
+r = report.Report("tiny", datasets.Inputs(expression=expression))
+r.finding(f"Found in {open(expression).read() if expression else 'the example'}.")
+r.finish()"""
 
 
 def page(path):
@@ -55,17 +59,6 @@ def test_a_point_is_redone_when_a_file_of_its_sample_sheet_changes(desk):
     assert "done" in desk.type(sweep).stdout
 
 
-def test_a_sweeps_pages_show_each_points_parameters_and_only_the_metrics_that_vary(desk):
-    code = "from omicslib import datasets, report\nr = report.Report('07_tiny', datasets.Inputs())\n"
-    code += "r.metrics(double=2 * threshold, fixed=5)\nr.explain_metrics(double='Twice it.')\nr.finish()"
-    desk.notebook("07_tiny", code=code)
-    desk.type("sweep 7 -g threshold 0.5,0.6 --out out")
-    assert "threshold = 0.5  # at most 1" in page("out/threshold=0.5/07_tiny.html").select_one(".code").text
-    index = page("out/index.html")
-    assert [cell.text for cell in index.select("thead th")] == ["threshold", "status", "double"]
-    assert (index.dt.text, index.dd.text, len(index.select("figure"))) == ("double", "Twice it.", 1)
-
-
 def test_the_links_of_copied_notebooks_lead_somewhere(desk):
     desk.type("init course")
     prose = "".join(
@@ -74,43 +67,79 @@ def test_the_links_of_copied_notebooks_lead_somewhere(desk):
     assert "](docs/glossary.md" in prose and "../docs" not in prose and Path("course/docs/glossary.md").is_file()
 
 
-def test_a_sweep_ends_once_its_workers_have_expired(desk):
-    pytest.importorskip("distributed")
-    quiet = {"module": "dask", "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    local = "--host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0"
-    desk.start(f"scheduler {local} --port 0 --scheduler-file scheduler.json", **quiet)
-    desk.wait_until(lambda: Path("scheduler.json").exists() and Path("scheduler.json").read_text().endswith("}"))
-    address = json.loads(Path("scheduler.json").read_text())["address"]
-    worker = desk.start(f"worker {address} {local} --nthreads 1 --no-nanny", **quiet)
-    command = desk.start(f"sweep 7 -g mode wait --scheduler {address} --patience 1", stderr=subprocess.PIPE, text=True)
-    desk.wait_until(desk.started)
-    worker.kill()
-    assert "there has been no worker for 1 s" in command.communicate(timeout=120)[1]
+def cards():
+    return [finding.text for finding in page("runs/index.html").select(".cards .finding")]
 
 
-def test_a_report_of_format_1_opens_whole_and_takes_further_runs(desk):
-    shutil.unpack_archive(FORMAT_1 / "report.tar.xz", "runs")
-    before = desk.contents("runs/00_start_here")
-    assert (
-        tally(read_claims("runs")).loc["Clique modules", "not testable"]
-        == len(Path("runs/30_clique_modules/claims.tsv").read_text().splitlines()) - 1
-    )
+def test_the_index_sets_apart_results_from_another_version_of_a_file(desk):
+    for name in ("07_tiny", "08_other"):
+        desk.notebook(name, code=HANDS_IN)
+    Path("mine.csv").write_text("old")
+    desk.type("run -p expression mine.csv")
+    assert cards() == ["Found in old."] * 2
+
+    Path("mine.csv").write_text("new")
+    desk.type("run 8 -p expression ./mine.csv")
+    assert cards() == ["Found in new."]
+    assert "07_tiny: This run read another version of mine.csv" in page("runs/index.html").text
+    assert "another version" in page("runs/07_tiny/07_tiny.html").select_one(".caution").text
+
+    desk.type("run 7 -p expression mine.csv")
+    assert cards() == ["Found in new."] * 2
+
+
+def test_earlier_results_on_the_example_are_no_part_of_a_users_report(desk):
+    for name in ("07_tiny", "08_other"):
+        desk.notebook(name, code=HANDS_IN)
+    Path("mine.csv").write_text("mine")
+    desk.type("run")
+    desk.type("run 8 -p expression mine.csv")
+    assert cards() == ["Found in mine."]
+    desk.type("run 7")
+    assert cards() == ["Found in the example.", "Found in mine."]
+
+
+def test_whenever_the_command_is_killed_the_index_describes_no_folder_that_was_replaced(desk, monkeypatch):
+    for name in ("07_tiny", "08_other"):
+        desk.notebook(name, code=HANDS_IN)
+    Path("mine.csv").write_text("mine")
+    desk.type("run --jobs 1")
+    put_in_place, seen = record.put_in_place, []
+
+    def watched(*arguments):
+        renamed = put_in_place(*arguments)
+        seen.append(cards())
+        return renamed
+
+    monkeypatch.setattr(record, "put_in_place", watched)
+    desk.type("run --jobs 1 -p expression mine.csv")
+    assert seen == [["Found in the example."], ["Found in mine."]]
+
+
+@pytest.mark.parametrize("format", ["format_1", "format_2"])
+def test_a_report_of_an_earlier_format_opens_whole_and_takes_further_runs(desk, format):
+    shutil.unpack_archive(Path(__file__).parent / format / "report.tar.xz", "runs")
+    folder, name = Path("runs/30_clique_modules"), "30_clique_modules.html"
+    before, covers = desk.contents(folder), len(page("runs/index.html").select(".cards img"))
+    claims = len((folder / "claims.tsv").read_text().splitlines()) - 1
+    assert tally(read_claims("runs")).loc["Clique modules", "not testable"] == claims
 
     assert desk.type("run 7").exit_code == 0
 
-    after = desk.contents("runs/00_start_here")
-    assert [name for name in before if after[name] != before[name]] == ["00_start_here.html"]
-    assert len(page("runs/index.html").select(".cards img")) == 2
-    old, new = BeautifulSoup(before["00_start_here.html"], "html.parser"), page("runs/00_start_here/00_start_here.html")
-    for part in ("main img", "main td", ".code"):
+    after = desk.contents(folder)
+    assert [file for file in before if after[file] != before[file]] == [name]
+    assert len(page("runs/index.html").select(".cards img")) == covers > 0
+    old, new = BeautifulSoup(before[name], "html.parser"), page(folder / name)
+    for part in ("main img", "main td", ".code", ".findings p"):
         assert [(each.text, each.get("src")) for each in new.select(part)] == [
             (each.text, each.get("src")) for each in old.select(part)
         ]
-    assert page("runs/00_start_here/views/toy.html").select("tbody tr")
+    assert len(page(folder / "views/claims.html").select("tbody tr")) == claims
 
 
-def test_a_sweep_of_format_1_opens_and_goes_on(desk):
-    shutil.unpack_archive(FORMAT_1 / "sweep.tar.xz", "out")
+@pytest.mark.parametrize("format", ["format_1", "format_2"])
+def test_a_sweep_of_an_earlier_format_opens_and_goes_on(desk, format):
+    shutil.unpack_archive(Path(__file__).parent / format / "sweep.tar.xz", "out")
     before = desk.contents("out/threshold=0.5")
     assert desk.type("sweep 7 -g threshold 0.6,0.7 --out out").exit_code == 0
     assert [row["double"] for row in desk.summary()] == ["1.2", "1.4"]

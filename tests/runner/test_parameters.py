@@ -1,3 +1,6 @@
+import json
+from pathlib import Path
+
 import pytest
 
 from omicslib import InputError
@@ -81,6 +84,7 @@ def test_a_file_with_a_comma_in_its_name_is_one_item(desk):
         ("sweep missing.yaml", "missing.yaml: no such file"),
         ("sweep 7 -g seed 1 --jobs 2 --scheduler nowhere://", "exclude each other"),
         ("sweep 7 -g seed 1 --scheduler nowhere://", "no Dask scheduler answers at nowhere://"),
+        ("run 7 -f missing.yaml", "missing.yaml"),
         ("fetch nonsense", "no data set named nonsense"),
     ],
 )
@@ -128,3 +132,106 @@ def test_a_grid_beyond_the_limit_is_refused(desk):
     many = ",".join(map(str, range(101)))
     with pytest.raises(InputError, match="10,201 points"):
         grid.define("7", {"seed": many, "threshold": many}, {})
+
+
+COHORT = """\
+expression: [mine.csv]
+clinical: survival.csv  # only shipped notebooks know it
+layers: null
+seed: 5
+threshold: 0.5
+settings:
+  sample_type_column: none
+  event_code: 01
+  ignore_columns: [a, b]
+  clinical.time_unit: days
+"""
+
+
+def recorded(folder):
+    return json.loads(Path(folder, "run.json").read_text())["parameters"]
+
+
+@pytest.mark.parametrize(
+    ("command", "folder"),
+    [("run 7 -p threshold 0.7", "out/07_tiny"), ("sweep 7 -g threshold 0.7", "out/threshold=0.7")],
+)
+def test_a_notebook_takes_what_it_declares_from_a_file_and_the_command_line_wins(desk, command, folder):
+    defaults = "expression = ''\nlayers = ['a']\nseed = 0\nthreshold = 0.9\nsettings = {}"
+    desk.notebook("07_tiny", code="", parameters=defaults)
+    Path("cohort.yaml").write_text(COHORT)
+    assert desk.type(f"{command} -f cohort.yaml -p seed 6 -p time_unit years --out out").exit_code == 0
+    settings = {"sample_type_column": "none", "event_code": "01", "ignore_columns": ["a", "b"], "time_unit": "years"}
+    expected = {"expression": "mine.csv", "layers": ["a"], "seed": 6, "threshold": 0.7, "settings": settings}
+    assert recorded(folder) == expected
+
+
+@pytest.mark.parametrize("command", ["run 7", "sweep 7 -g seed 1"])
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("clincal: a.csv", "did you mean clinical?"),
+        ("settings: {seperator: tab}", "did you mean separator?"),
+        ("[a]", "expected a line"),
+        ("a: [", "not valid YAML"),
+    ],
+)
+def test_a_file_with_an_unknown_name_or_another_form_is_refused_by_name(desk, command, text, message):
+    Path("cohort.yaml").write_text(text)
+    said = desk.type(f"{command} -f cohort.yaml").stderr
+    assert said.startswith("Error: cohort.yaml: ") and message in said
+
+
+def test_a_setting_can_be_swept(desk):
+    desk.notebook("07_tiny", code="", parameters="settings = {}")
+    desk.type("sweep 7 -g duplicates drop,keep -p sheet A --out out")
+    assert recorded("out/duplicates=keep") == {"settings": {"sheet": "A", "duplicates": "keep"}}
+
+
+@pytest.fixture
+def course(desk):
+    """Notebooks that need different files. The last learns only from the file that it lacks something."""
+    files = "data = 'example'\nexpression = ''\n"
+    refusal = "from omicslib import InputError\nraise InputError('there is one group')"
+    desk.notebook("07_tiny", "", files, needs=["expression"])
+    desk.notebook("08_survival", "", files + "clinical = ''", needs=["expression", "clinical"])
+    desk.notebook("10_networks", "", files + "layers = []", needs=["layers or --data paper"])
+    desk.notebook("20_mutations", "", "data = 'example'\ngene_sets = ''")
+    desk.notebook("30_groups", refusal, files + "groups = ''", needs=["expression"])
+    Path("mine.csv").touch()
+    Path("cohort.yaml").write_text("expression: mine.csv\nclinical: ''")
+    return desk
+
+
+def numbers_run():
+    return sorted(path.parent.name[:2] for path in Path("runs").glob("*/run.json"))
+
+
+@pytest.mark.parametrize("files", ["-p expression mine.csv", "-f cohort.yaml"])
+def test_with_files_and_no_notebook_those_run_that_they_allow_and_the_others_say_what_they_need(course, files):
+    result = course.type(f"run {files}")
+    assert (result.exit_code, result.stderr, numbers_run()) == (0, "", ["07"])
+    assert [line.split(": ")[1] for line in result.stdout.splitlines() if "not run" in line] == [
+        "needs clinical",
+        "needs layers or --data paper",
+        "takes none of these files",
+        "there is one group",
+    ]
+    assert "08_survival: needs clinical" in Path("runs/index.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "numbers"),
+    [
+        ("-p expression mine.csv --data paper", 0, ["07", "10"]),
+        ("-p expression mine.csv -p groups grade", 1, ["07"]),  # what only the refusing notebook took may be at fault
+        ("-p clinical mine.csv", 1, []),
+        ("-p gene_sets mine.csv --data paper", 1, ["07", "08", "10", "20"]),  # no cohort, so all are run
+    ],
+)
+def test_what_the_files_allow(course, options, status, numbers):
+    assert (course.type(f"run {options}").exit_code, numbers_run()) == (status, numbers)
+
+
+def test_a_named_notebook_says_when_it_takes_none_of_the_files(course):
+    assert "20_mutations takes none of your files" in course.type("run 20 -f cohort.yaml").stdout

@@ -2,8 +2,9 @@ import json
 from pathlib import Path
 
 import nbformat
+import pytest
 
-from omicslib.runner import record
+from omicslib.runner import record, site
 
 SCORECARD = "from pathlib import Path\nprint(Path('data/results/07_tiny/metrics.json').read_text())"
 
@@ -12,6 +13,7 @@ def published(desk):
     return {folder: desk.contents(folder) for folder in ("notebooks", "figures", "data")}
 
 
+@pytest.mark.slow
 def test_reproduce_publishes_the_same_files_every_time_and_resumes(desk):
     desk.notebook("90_scorecard", code=SCORECARD)
     Path("figures/07_tiny").mkdir(parents=True)
@@ -51,6 +53,7 @@ def test_a_notebook_edited_while_it_runs_is_not_overwritten_nor_summed_up(desk):
 
 def test_the_scorecard_is_stale_once_a_published_claim_changes(desk, monkeypatch):
     monkeypatch.setattr(record, "bundled", desk.folder.joinpath)
+    monkeypatch.setattr(site, "shipped", list)
     desk.notebook("90_scorecard")
     claims = Path("data/results/07_tiny/claims.tsv")
     claims.parent.mkdir(parents=True)
@@ -58,3 +61,28 @@ def test_the_scorecard_is_stale_once_a_published_claim_changes(desk, monkeypatch
         claims.write_text(verdict)
         desk.type("reproduce 90")
     assert len(desk.started()) == 2
+
+
+@pytest.mark.slow
+def test_publishing_keeps_the_metadata_and_leaves_out_a_private_table(desk):
+    code = """\
+import pandas as pd
+from omicslib import datasets, report
+r = report.Report("07_tiny", datasets.Inputs())
+r.table("patients", pd.DataFrame({"patient": ["MB-" + "0001"]}), shareable=False)
+r.table("genes", pd.DataFrame({"gene": ["TP53"]}))
+r.finish()"""
+    desk.notebook("07_tiny", code=code, needs=["expression"])
+    book = nbformat.read("notebooks/07_tiny.ipynb", 4)
+    book.cells[2].metadata = metadata = {"jupyter": {"source_hidden": True}, "nbgrader": {"grade_id": "a"}}
+    nbformat.write(book, "notebooks/07_tiny.ipynb")
+    Path("data/results/07_tiny").mkdir(parents=True)
+    Path("data/results/07_tiny/patients.tsv").write_text("MB-0001, as published before")
+
+    assert desk.type("reproduce").exit_code == 0
+
+    book = nbformat.read("notebooks/07_tiny.ipynb", 4)
+    assert (book.metadata.omicslib, book.cells[2].metadata) == ({"needs": ["expression"]}, metadata)
+    everything = b"".join(filter(None, (file for folder in published(desk).values() for file in folder.values())))
+    assert b"MB-0001" not in everything and b"TP53" in Path("data/results/07_tiny/genes.tsv").read_bytes()
+    assert "MB-0001" in Path("runs/paper/07_tiny/patients.tsv").read_text()

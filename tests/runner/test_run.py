@@ -15,6 +15,7 @@ def read(path):
     return json.loads(Path(path).read_text())
 
 
+@pytest.mark.slow
 def test_a_run_gets_typed_parameters_in_the_users_folder_and_records_them(desk, monkeypatch):
     spec = desk.folder / "jupyter" / "kernels" / "python3" / "kernel.json"
     spec.parent.mkdir(parents=True)
@@ -36,7 +37,7 @@ def test_a_run_gets_typed_parameters_in_the_users_folder_and_records_them(desk, 
         "threads": "3",
     }
     run = read("runs/07_tiny/run.json")
-    assert run["format"] == 2
+    assert run["format"] == 3
     assert run["parameters"] == {**given, "mode": "ok", "seed": 0}
     assert run["inputs"] == {"mine.csv": hashlib.sha256(b"gene,a\n").hexdigest()}
     assert (run["versions"]["omicslib"], run["versions"]["numpy"]) == (version("omicslib"), version("numpy"))
@@ -45,13 +46,14 @@ def test_a_run_gets_typed_parameters_in_the_users_folder_and_records_them(desk, 
     assert not any("<b>é" in path.read_text() for path in Path("runs").rglob("*.html"))
 
 
+@pytest.mark.slow
 def test_a_failure_ends_in_one_line_and_leaves_earlier_results_untouched(desk):
     desk.type("run 7")
     before = desk.contents("runs")
     for options, message in [
         ("-p threshold 2", "threshold is 2.0, and no correlation is above 1"),
         ("-p mode die", "the kernel died (exit code -9); it may have run out of memory"),
-        ("-p mode wait --timeout 2", "timed out after 2 s"),
+        ("-p mode wait --timeout 1", "timed out after 1 s"),
     ]:
         result = desk.type(f"run 7 {options}")
         assert (result.exit_code, result.stderr) == (1, f"Error: 07_tiny: {message}\n")
@@ -59,6 +61,7 @@ def test_a_failure_ends_in_one_line_and_leaves_earlier_results_untouched(desk):
     assert not desk.kernels_alive()
 
 
+@pytest.mark.slow
 def test_a_fault_in_the_code_leaves_its_traceback_until_a_run_succeeds(desk):
     result = desk.type("run 7 -p mode bug")
     assert "ZeroDivisionError: division by zero (traceback in runs/07_tiny.failed.ipynb)" in result.stderr
@@ -100,7 +103,7 @@ def test_an_input_that_changes_during_the_run_gets_no_checksum(desk):
 
 def test_results_in_a_newer_format_are_left_alone(desk):
     Path("runs/07_tiny").mkdir(parents=True)
-    Path("runs/07_tiny/run.json").write_text('{"format": 3}')
+    Path("runs/07_tiny/run.json").write_text('{"format": 99}')
     assert "from a newer omicslib" in desk.type("run 7").stderr
 
 
@@ -111,6 +114,7 @@ def test_a_parameter_goes_to_the_notebooks_that_declare_it_and_one_fails_alone(d
     assert sorted(path.name for path in Path("runs").iterdir()) == ["08_other", "glossary.html", "index.html"]
 
 
+@pytest.mark.slow
 def test_notebooks_run_side_by_side(desk):
     desk.notebook("08_other", code="open('go', 'w').close()", parameters="")
     assert desk.type("run 7 8 -p mode wait --jobs 2 --timeout 180").exit_code == 0
@@ -136,6 +140,7 @@ def test_jobs_divide_the_cores(monkeypatch, limits, count, variable, expected):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.slow
 def test_an_interruption_leaves_no_result_and_no_kernel(desk, stop):
     command = desk.start("run 7 -p mode wait", stderr=subprocess.PIPE, text=True)
     desk.wait_until(desk.started)
@@ -146,6 +151,7 @@ def test_an_interruption_leaves_no_result_and_no_kernel(desk, stop):
     assert not desk.kernels_alive()
 
 
+@pytest.mark.slow
 def test_after_the_command_is_killed_its_kernel_ends_and_the_next_run_tidies_up(desk):
     command = desk.start("run 7 -p mode wait")
     desk.wait_until(desk.started)

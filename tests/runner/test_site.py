@@ -3,11 +3,12 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
+import nbformat
 import pytest
 from bs4 import BeautifulSoup
 
 from omicslib import catalogue
-from omicslib.runner import cells
+from omicslib.runner import cells, site
 
 PROSE = r"""# Genes & networks
 
@@ -48,6 +49,7 @@ def soup(path):
     return BeautifulSoup(Path(path).read_text(encoding="utf-8"), "html.parser")
 
 
+@pytest.mark.slow
 def test_the_report_is_a_site_that_needs_no_network(desk):
     desk.notebook("07_tiny", code=CODE, prose=PROSE)
     desk.notebook("08_other", code="", prose="# The other\n## The end")
@@ -76,6 +78,43 @@ def test_the_report_is_a_site_that_needs_no_network(desk):
             target = path.parent / unquote(address) if address else path
             assert address.startswith("data:") or target.is_file()
             assert not anchor or soup(target).find(id=unquote(anchor))
+
+
+def test_the_plumbing_is_folded_and_the_log_is_a_table_below_the_methods(desk):
+    code = "from omicslib import datasets, report\nr = report.Report('07_tiny', datasets.Inputs())\n"
+    desk.notebook("07_tiny", code=code + "r.inputs.note('<i>.csv', 'Read 769 rows')\nr.finding('Found.')\nr.finish()")
+    book = nbformat.read("notebooks/07_tiny.ipynb", 4)
+    book.cells[2].metadata.tags = ["closing"]
+    nbformat.write(book, "notebooks/07_tiny.ipynb")
+    desk.type("run 7")
+    page = soup("runs/07_tiny/07_tiny.html")
+    assert [bool(code.select("details:not([open]) pre")) for code in page.select(".code")] == [False, True]
+    assert page.main.select_one("section, .prose").p.text == "Found."
+    row = page.find(id="methods-of-this-run").find_next("tbody").tr
+    assert [cell.text for cell in row.select("td")] == ["<i>.csv", "Read 769 rows"]
+
+
+@pytest.mark.slow
+def test_the_scorecards_rows_lead_to_the_stored_results_on_the_papers_data(desk, monkeypatch):
+    stored = nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell("## Figure 2: hubs (GBM)\nAs stored.")])
+    stored.cells.append(nbformat.v4.new_code_cell("the_solution", metadata={"tags": ["exercise"]}))
+    nbformat.write(stored, "30_cliques.ipynb")
+    monkeypatch.setattr(site, "shipped", lambda: [Path("30_cliques.ipynb")])
+    code = """\
+import pandas as pd
+from omicslib import datasets, report
+r = report.Report("90_scorecard", datasets.Inputs())
+r.table("central", pd.DataFrame({"claim": ["Hubs"], "evidence": ["30_cliques.ipynb#Figure-2:-hubs-(GBM)"]}))
+r.finish()"""
+    desk.notebook("90_scorecard", code=code)
+    desk.type("run 90")
+
+    assert soup("runs/index.html").select_one(".badges span").text == "The papers' data"
+    assert 'href=\\"30_cliques.ipynb#Figure-2:-hubs-(GBM)' in Path("runs/90_scorecard/90_scorecard.ipynb").read_text()
+    for path in (Path("runs/90_scorecard/90_scorecard.html"), Path("runs/90_scorecard/views/central.html")):
+        address, _, anchor = unquote(soup(path).select_one("td a")["href"]).partition("#")
+        evidence = soup(path.parent / address)
+        assert evidence.find(id=anchor).find_next("p").text == "As stored." and "the_solution" not in evidence.text
 
 
 def rendered(markdown):
