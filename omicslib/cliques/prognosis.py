@@ -11,10 +11,10 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from omicslib import preprocess, stats
-from omicslib.cliques import _cox
 from omicslib.cliques.coexpression import unit_rows, usable_rows
 from omicslib.errors import InputError, a_few, require_count
 from omicslib.parallel import thread_map
+from omicslib.stats.hazards import fit_cox
 
 __all__ = ["Controls", "SplitTest", "half_split", "mean_score", "repeated_splits", "risk_score", "split_power"]
 __all__ += ["split_test", "survival_controls"]
@@ -174,7 +174,7 @@ def repeated_splits(
         rng = np.random.default_rng([seed, split])
         order = rng.permutation(len(time)) if shuffle else np.arange(len(time))
         test, high, z = _held_out(values[order], time, event, penalty, rng)
-        beta, error = _cox.fit(np.column_stack([high, others[order][test]]), time[test], event[test], _SLIGHT)
+        beta, error, _ = fit_cox(np.column_stack([high, others[order][test]]), time[test], event[test], _SLIGHT)
         return z if adjust is None else beta[0] / error[0], np.exp(beta[0])
 
     z, ratio = np.array([run(split) for split in range(splits)]).T
@@ -314,6 +314,6 @@ def _held_out(
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """The test half of one split, which of it is at high risk, and the log-rank z."""
     training = _half(event, rng)
-    risk = values[~training] @ np.sign(_cox.fit(values[training], time[training], event[training], penalty)[0])
+    risk = values[~training] @ np.sign(fit_cox(values[training], time[training], event[training], penalty)[0])
     high = risk > np.median(risk)
     return ~training, high, stats.logrank_many(high[None], time[~training], event[~training])[0]

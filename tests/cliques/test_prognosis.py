@@ -4,7 +4,7 @@ import pytest
 from lifelines import CoxPHFitter
 
 from omicslib import InputError, cliques, stats
-from omicslib.cliques import _cox
+from omicslib.stats.hazards import fit_cox
 
 
 def cohort(effect=0.0, patients=120, seed=0):
@@ -22,7 +22,7 @@ def test_the_fast_cox_model_equals_lifelines(penalty):
     expression, clinical = cohort(0.7)
     patients = expression.head(12).T * np.arange(1, 13)
     expected = CoxPHFitter(penalizer=penalty).fit(patients.join(clinical), "time", "event")
-    beta, error = _cox.fit(patients.to_numpy(), clinical["time"].to_numpy(), clinical["event"].to_numpy(), penalty)
+    beta, error, _ = fit_cox(patients.to_numpy(), clinical["time"].to_numpy(), clinical["event"].to_numpy(), penalty)
     np.testing.assert_allclose(beta, expected.params_, atol=1e-4)
     np.testing.assert_allclose(error, expected.standard_errors_, rtol=1e-3)
 
