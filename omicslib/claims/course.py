@@ -63,9 +63,9 @@ def compare_methods(
     example = report.inputs.source == "example"
     report.table("overlap", lists.overlap(), 0, "The genes that two lists share, and the number expected by chance")
     listed = pd.Series([gene for method in methods for gene in lists.genes[method]], dtype=object).value_counts()
-    leaders = "; ".join(f"{method}, {lists.genes[method][0]}" for method in methods if len(lists.genes[method]))
+    leaders = "; ".join(f"{gene} for {method}" for method in methods for gene in lists.genes[method][:1])
     cohort = "the example (real breast tumours, and simulated data for iCell and NetICS)" if example else name
-    report.finding(f"In {cohort}, the first genes of the rankings are: {leaders}.")
+    report.finding(f"In {cohort}, the first gene is {leaders}.")
     shared = listed.sort_index().loc[lambda count: count > 1].index
     report.finding(
         f"Of the {len(listed)} genes in their lists of up to {top}, {len(shared)} are in more than one"
@@ -76,8 +76,8 @@ def compare_methods(
         made_up = example and "known_genes" not in report.inputs.files
         kind = "planted in the simulated data" if made_up else "known"
         report.table("drivers", drivers, 0, "Known drivers in each list", simulated=made_up)
-        counts = "; ".join(f"{ranking}, {hits}" for ranking, hits in drivers["hits"].nlargest(3).items())
-        report.finding(f"The lists with the most drivers that are {kind}: {counts}.")
+        counts = "; ".join(f"{ranking} has {hits}" for ranking, hits in drivers["hits"].nlargest(3).items())
+        report.finding(f"Of the drivers that are {kind}, {counts}.")
         report.methods(
             "Drivers were counted by the hypergeometric test among each method's own candidates, and among "
             "degree-matched ones."
