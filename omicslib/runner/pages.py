@@ -24,7 +24,7 @@ _ROOM = {"phone": 27, "tablet": 47, "desktop": 68}
 _PADDING = 1.2  # ems on a cell's two sides
 _LONG_WORD = 24  # letters; a longer one is a list or a path, and may break after its punctuation
 _PROSE = 40  # ems; a column with a longer cell holds sentences
-_LETTERS = dict.fromkeys("ABCDGHKNOQRUVX", 0.83) | dict.fromkeys("MWmw%", 1.05) | dict.fromkeys(" ,.:-()fijlrtI", 0.45)
+_LETTERS = dict.fromkeys("ABCDGHKNOQRUVX", 0.85) | dict.fromkeys("MWmw%", 1.1) | dict.fromkeys(" ,.:-()fijlrtI", 0.5)
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+|inf)(e[-+]?\d+)?|", re.IGNORECASE)
 
 
@@ -81,7 +81,7 @@ def _column(name: str, cells: Sequence[Any]) -> Column:
     words = {*sorted({word for text in texts for word in text.split()}, key=len)[-200:], *name.split()}
     word = max((_ems(piece) for word in words for piece in _pieces(word)), default=0)
     whole = max(map(_ems, longest), default=0)
-    least = max(word, min(whole, 7), min(whole / 8, 17)) + _PADDING  # a paragraph should not become a tower
+    least = max(word, min(whole, 7), min(whole / 6, 16)) + _PADDING  # a paragraph should not become a tower
     return Column(name, all(map(_NUMBER.fullmatch, texts)), whole > _PROSE, least, max(least, whole + _PADDING))
 
 
@@ -96,8 +96,11 @@ def _fitted(columns: Sequence[Column], room: float) -> list[list[float]]:
         share = min(1, (room - least) / (most - least or 1))
         widths = [100 * (column.least + share * (column.most - column.least)) / room for column in columns]
         return [widths[:1], widths[1:]]
-    left, on_phone = room - columns[0].least, room == _ROOM["phone"]
-    if left < 0 or any(column.least > left for column in columns[1:]) or (on_phone and any(c.prose for c in columns)):
+    left, names = room - columns[0].least, [column.name for column in columns]
+    to_verdict = columns[: names.index("verdict") + 1] if "verdict" in names else columns[:1]
+    if sum(column.least for column in to_verdict) > room or any(column.least > left for column in columns[1:]):
+        return []
+    if room == _ROOM["phone"] and any(column.prose for column in columns):
         return []
     screenfuls: list[list[float]] = [[]]
     for column in columns[1:]:
@@ -110,7 +113,7 @@ def _fitted(columns: Sequence[Column], room: float) -> list[list[float]]:
 
 def _ems(text: str) -> float:
     """The width of bold text in DejaVu Sans, about the widest of the fonts that a browser may choose."""
-    return sum(_LETTERS.get(letter, 0.7) for letter in text)
+    return sum(_LETTERS.get(letter, 0.72) for letter in text)
 
 
 def _pieces(word: str) -> list[str]:
@@ -123,7 +126,9 @@ def _wrapped(cell: Any) -> Markup:
         return cell
     whole = Markup("<span>{}</span>")
     return Markup(" ").join(
-        Markup("<wbr>").join(whole.format(piece) if "-" in piece[1:] else piece for piece in _pieces(word))
+        Markup("<wbr>").join(
+            whole.format(piece) if re.search(r".[^\w.,]\S", piece) else piece for piece in _pieces(word)
+        )
         for word in str(cell).split(" ")
     )
 
