@@ -1,11 +1,20 @@
 """Attractor metagenes (Cheng, Ou Yang and Anastassiou 2013): sets of genes that a simple iteration settles on."""
 
-from omicslib.attractors.exhaustive import Scan, scan
-from omicslib.attractors.information import mutual_information
-from omicslib.attractors.iteration import Attractor, find, trajectory
+from omicslib.attractors.annotation import against_annotations, best_sets, likeness, overlaps, recurring_programmes
+from omicslib.attractors.baselines import (
+    FACTORISATIONS,
+    RIVALS,
+    compare_methods,
+    compare_variants,
+    find_variant,
+    gene_set_weights,
+    rival_signatures,
+    sigmoid_weights,
+    unflagged_signatures,
+)
+from omicslib.attractors.iteration import Attractor, Scan, find, mutual_information, scan, trajectory
 from omicslib.attractors.localised import Amplicons, against_copy_number, amplicons, locus_copy_number
-from omicslib.attractors.matching import Matches, chance_of_sharing, consensus, likeness, match, overlaps, score
-from omicslib.attractors.meaning import against_annotations, best_sets
+from omicslib.attractors.matching import Matches, chance_of_sharing, consensus, match, score
 from omicslib.attractors.prognosis import (
     adjusted_hazards,
     fold_changes,
@@ -16,8 +25,7 @@ from omicslib.attractors.prognosis import (
     top_weights,
     validated,
 )
-from omicslib.attractors.rivals import FACTORISATIONS, RIVALS, compare_methods, rival_signatures
-from omicslib.attractors.shortlist import Programmes, programmes
+from omicslib.attractors.programme import Programmes, programmes
 from omicslib.stats.signatures import coverage, signature_levels
 
 __all__ = [
@@ -35,11 +43,14 @@ __all__ = [
     "best_sets",
     "chance_of_sharing",
     "compare_methods",
+    "compare_variants",
     "consensus",
     "coverage",
     "find",
+    "find_variant",
     "fold_changes",
     "followed_for",
+    "gene_set_weights",
     "likeness",
     "locus_copy_number",
     "main_model",
@@ -48,12 +59,15 @@ __all__ = [
     "overlaps",
     "prognostic_value",
     "programmes",
+    "recurring_programmes",
     "rival_signatures",
     "scan",
     "score",
+    "sigmoid_weights",
     "signature_levels",
     "split_at_mean",
     "top_weights",
     "trajectory",
+    "unflagged_signatures",
     "validated",
 ]

@@ -11,6 +11,7 @@ import numba
 import numpy as np
 
 LANES = 16  # rows are padded to a multiple of this, so that no loop over samples ends in a scalar tail
+SINGLE_LEAD = 0.5  # a top gene that leads the second by more stands alone
 BLOCK = 128  # genes whose joint tables fit the fastest cache together
 
 # A kernel calls only `inner` functions. A call to another kernel would reach one copy of it just after compiling and
@@ -245,3 +246,45 @@ def iterate(
                 for s in range(position.shape[1]):
                     metagene[s] += weight * position[row, s]
     return change
+
+
+# MI of many genes with many metagenes, as a float32 matrix product of their bin weights
+
+Factor = tuple[np.ndarray, np.ndarray]  # bin weights and summaries, laid out for one side of the product
+
+
+def standardised(values: np.ndarray) -> np.ndarray:
+    """Centred rows of length one, whose products are Pearson correlations."""
+    centred = values - values.mean(axis=1, keepdims=True)
+    return centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), np.finfo(values.dtype).tiny)
+
+
+def left_factor(metagenes: Binned) -> Factor:
+    weights = _weights(metagenes, slice(None)).transpose(1, 0, 2).reshape(-1, metagenes.samples)
+    return weights / np.float32(metagenes.samples), metagenes.summary
+
+
+def right_factor(genes: Binned, rows: slice = slice(None)) -> Factor:
+    return _weights(genes, rows).reshape(-1, genes.samples).T, np.ascontiguousarray(genes.summary[rows].T)
+
+
+def information(left: Factor, right: Factor) -> np.ndarray:
+    """Signed MI, metagenes x genes."""
+    result = np.empty((len(left[1]), right[1].shape[1]), np.float32)
+    covariances = (left[0] @ right[0]).reshape(len(result), 5, 5, -1)
+    information_of_products(covariances, right[1], left[1], result)
+    return result
+
+
+def _weights(matrix: Binned, rows: slice) -> np.ndarray:
+    position = matrix.position[rows]
+    weights = np.empty((5, len(position), matrix.samples), np.float32)
+    bin_weights(position, matrix.summary[rows], weights)
+    return weights
+
+
+def weights_of(mi: np.ndarray, exponent: float) -> np.ndarray:
+    """Weights relative to the top gene's, so that a high exponent cannot round them all to zero; genes come last."""
+    ratio = mi / np.maximum(mi.max(axis=-1, keepdims=True), 1e-30)
+    # No weight is below 1e-20: it changes no sum, and zeros and denormal numbers make the power slow.
+    return np.maximum(ratio, 1e-20 ** (1 / max(exponent, 1))) ** exponent * ((ratio > 0) | (exponent == 0))

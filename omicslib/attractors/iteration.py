@@ -1,19 +1,92 @@
-"""The attractor that one seed gene leads to."""
+"""The paper's method: mutual information, the attractor that one seed gene leads to, and the scan from every gene."""
 
 import warnings
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from typing import overload
 
 import numpy as np
 import pandas as pd
 
-from omicslib.attractors._checks import check_exponent, usable
-from omicslib.attractors._kernels import Binned, binned, iterate
+from omicslib.attractors import _kernels
+from omicslib.attractors._checks import MAX_VALUES, check_exponent, numbers, usable
+from omicslib.attractors._kernels import SINGLE_LEAD, Binned, binned, iterate, standardised, weights_of
+from omicslib.attractors._search import SINGLE, approach, distinct, lead_of, settle, space_of
 from omicslib.errors import InputError, InputWarning, a_few, require_count
+from omicslib.parallel import thread_map
 
 TOLERANCE = 1e-7
 MAX_ROUNDS = 2000
-SINGLE_LEAD = 0.5
+_BLOCK = 256  # a block's product is large enough for BLAS, and is read back from the cache
+_MAX_PAIRS = 2 * MAX_VALUES
+_SAME = 0.9999  # correlation of two settled metagenes that are one attractor
+_FLICKER = 1e-3  # a gene whose correlation hovers at zero switches its weight on and off, and leaves steps below this
+
+
+def mutual_information(expression: pd.DataFrame, metagenes: pd.DataFrame | pd.Series) -> pd.DataFrame:
+    r"""The association of each gene (rows) with each metagene (columns), from -1 to 1.
+
+    Each vector is scaled by its range, and each sample is spread over six bins by quadratic B-splines (Daub et al.
+    2004). With entropies :math:`H` of those bins, :math:`I(x, y) = H(x) + H(y) - H(x, y)`. The result is
+    :math:`I(x, y) / \max(I(x, x), I(y, y))` with the sign of the Pearson correlation (Cheng et al. 2013, Methods).
+
+    Parameters
+    ----------
+    expression
+        Genes x samples on a log scale, with no gaps.
+    metagenes
+        A metagene in each row, over the same samples in any order. A Series is one metagene.
+
+    Returns
+    -------
+    Genes x metagenes, at most 400 million pairs. The values are float32, good to about 1e-5.
+
+    Examples
+    --------
+    >>> x = pd.DataFrame([[1, 2, 3, 4, 5, 6], [6, 5, 4, 3, 2, 1]], index=["up", "down"])
+    >>> mutual_information(x, x.loc[["up"]]).round(3)
+           up
+    up    1.0
+    down -1.0
+    """
+    expression = usable(expression)
+    metagenes = metagenes.to_frame().T if isinstance(metagenes, pd.Series) else metagenes
+    targets = _aligned(metagenes, expression.columns)
+    if len(expression) * len(targets) > _MAX_PAIRS:
+        raise InputError(f"{len(expression):,} genes x {len(targets):,} metagenes is over {_MAX_PAIRS:,} pairs")
+    values, starts = expression.to_numpy(), range(0, len(targets), _BLOCK)
+    prepared = ((first, *_prepared(targets[first : first + _BLOCK])) for first in starts)
+    blocks = [(first, _kernels.left_factor(rows), centred) for first, rows, centred in prepared]
+    result = np.empty((len(targets), len(values)), np.float32)
+
+    def fill(start: int) -> None:
+        rows, centred = _prepared(values[start : start + _BLOCK])
+        right = _kernels.right_factor(rows)
+        for first, left, centred_targets in blocks:
+            # In float64: a correlation near zero can go with a sizeable MI, whose sign rounding must not decide.
+            sign = (centred_targets @ centred.T).astype(np.float32)
+            np.copysign(
+                _kernels.information(left, right), sign, out=result[first : first + _BLOCK, start : start + _BLOCK]
+            )
+
+    thread_map(fill, range(0, len(values), _BLOCK))
+    return pd.DataFrame(result.T, expression.index, metagenes.index, copy=False)
+
+
+def _aligned(metagenes: pd.DataFrame, samples: pd.Index) -> np.ndarray:
+    values = numbers(metagenes, "metagenes")
+    order = metagenes.columns.get_indexer(samples)
+    if (order < 0).any():
+        raise InputError(f"metagenes lack samples {a_few(samples[order < 0])}; they have {a_few(metagenes.columns)}")
+    values = values[:, order]
+    faulty = ~np.isfinite(values).all(axis=1) | (values == values[:, :1]).all(axis=1)
+    if faulty.any():
+        raise InputError(f"metagenes must vary and have no missing values: {a_few(metagenes.index[faulty])}")
+    return values
+
+
+def _prepared(values: np.ndarray) -> tuple[Binned, np.ndarray]:
+    return binned(values, np.float32), standardised(values)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -131,13 +204,6 @@ def _start(expression: pd.DataFrame, gene: str) -> tuple[Binned, np.ndarray, np.
     return genes, np.arange(len(expression)), metagene, np.zeros(len(expression))
 
 
-def weights_of(mi: np.ndarray, exponent: float) -> np.ndarray:
-    """Weights relative to the top gene's, so that a high exponent cannot round them all to zero; genes come last."""
-    ratio = mi / np.maximum(mi.max(axis=-1, keepdims=True), 1e-30)
-    # No weight is below 1e-20: it changes no sum, and zeros and denormal numbers make the power slow.
-    return np.maximum(ratio, 1e-20 ** (1 / max(exponent, 1))) ** exponent * ((ratio > 0) | (exponent == 0))
-
-
 def assemble(expression: pd.DataFrame, mi: np.ndarray, exponent: float, seeds: pd.Index, nth: int = 10) -> Attractor:
     """The attractor whose MI with the rows of `expression` is `mi`."""
     order, weights = np.argsort(-mi, kind="stable"), weights_of(mi, exponent)
@@ -148,4 +214,101 @@ def assemble(expression: pd.DataFrame, mi: np.ndarray, exponent: float, seeds: p
         strength=float(mi[order[:nth][-1]]),
         exponent=exponent,
         seeds=seeds,
+    )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Scan(Sequence[Attractor]):
+    """A sequence of the distinct attractors, strongest first. Every gene is the seed of one, or of none.
+
+    Attributes
+    ----------
+    attractors
+        The attractors, each with the `seeds` that reach it.
+    single
+        Seeds that end as a single gene.
+    unsettled
+        Seeds whose metagene keeps moving.
+    """
+
+    attractors: tuple[Attractor, ...]
+    single: pd.Index
+    unsettled: pd.Index
+
+    @overload
+    def __getitem__(self, index: int) -> Attractor: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Attractor]: ...
+    def __getitem__(self, index: int | slice) -> Attractor | Sequence[Attractor]:
+        return self.attractors[index]
+
+    def __len__(self) -> int:
+        return len(self.attractors)
+
+    def __repr__(self) -> str:
+        return f"Scan({len(self)} attractors; {len(self.single)} single genes, {len(self.unsettled)} unsettled seeds)"
+
+    def table(self, genes: int = 10) -> pd.DataFrame:
+        """A row for each attractor, by rank: its top gene as `name`, `strength`, the number of `seeds`, top `genes`."""
+        rows = [(a.name, a.strength, len(a.seeds), " ".join(map(str, a.top(genes)))) for a in self]
+        table = pd.DataFrame(rows, pd.RangeIndex(1, len(self) + 1, name="rank"), ["name", "strength", "seeds", "genes"])
+        return table.astype({"strength": float, "seeds": int})
+
+
+def scan(expression: pd.DataFrame, exponent: float = 5) -> Scan:
+    """Start the iteration of `find` from every gene, and collect the distinct attractors.
+
+    The list is exhaustive, so it holds near-duplicates, weak attractors and artefacts. `programmes` gives a short one.
+
+    Parameters
+    ----------
+    expression
+        Genes x samples on a log scale, with no gaps. Constant genes are left out, with a warning.
+    exponent
+        The power of MI that makes a weight, from 0 to 100.
+
+    Returns
+    -------
+    The attractors, strongest first, and the seeds that reach none.
+
+    Notes
+    -----
+    No seed is skipped. On the way, MI is measured for the heavy genes and for a sample of the light ones, and a seed
+    stops once it is on the trail of another that has arrived. Each end is then iterated over all genes, so that its MI
+    agrees with `find` to about 1e-4. Under one seed in a hundred, on the edge of a basin, is counted with a
+    neighbouring attractor. The result does not depend on the number of threads.
+
+    The limits are 70,000 genes and 200 million values, and at least 6 samples.
+
+    References
+    ----------
+    Cheng, Ou Yang and Anastassiou (2013), PLoS Computational Biology 9(2), e1002920.
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> x = pd.DataFrame(rng.normal(size=(8, 200)), index=list("ABCDEFGH"))
+    >>> x.iloc[:3] += 3 * rng.normal(size=200)
+    >>> x.iloc[3:6] += 3 * rng.normal(size=200)
+    >>> found = scan(x)
+    >>> sorted(list(attractor.seeds) for attractor in found), list(found.single)
+    ([['A', 'B', 'C'], ['D', 'E', 'F']], ['G', 'H'])
+    """
+    expression, exponent = usable(expression), check_exponent(exponent)
+    genes, space = expression.index, space_of(expression.to_numpy(), exponent)
+    places, fate = approach(space, space.unit)
+    points, mi, step = settle(space, places)
+
+    settled, alone = step < _FLICKER, np.array([lead_of(row[None])[0] > SINGLE_LEAD for row in mi], bool)
+    listed = np.flatnonzero(settled & ~alone)
+    listed = listed[np.argsort(step[listed], kind="stable")]
+    leaders, group = distinct(points[listed], _SAME)
+    found = [
+        assemble(expression, mi[listed[leader]].astype(float), exponent, genes[np.isin(fate, listed[group == number])])
+        for number, leader in enumerate(leaders)
+    ]
+    return Scan(
+        attractors=tuple(sorted(found, key=lambda attractor: (-attractor.strength, str(attractor.name)))),
+        single=genes[(fate == SINGLE) | np.isin(fate, np.flatnonzero(settled & alone))],
+        unsettled=genes[np.isin(fate, np.flatnonzero(~settled))],
     )

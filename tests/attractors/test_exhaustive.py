@@ -6,7 +6,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from omicslib import attractors, datasets, preprocess
-from omicslib.attractors import _sampling, _search
+from omicslib.attractors import _search
 
 
 def disagreements(x, found, seeds, exponent=5, tolerance=3e-4):
@@ -35,8 +35,8 @@ def test_every_seed_ends_where_plain_iteration_takes_it(synthetic, exponent):
 def test_a_sampled_round_goes_nearly_where_the_plain_round_does(plain, exponent):
     (cohort,) = datasets.Inputs().cohorts().values()
     values = cohort.expression.iloc[:, :100].to_numpy()
-    space = _sampling.space_of(values, float(exponent))
-    moved, _ = _sampling.sampled_round(space, space.unit[::150], np.zeros(10, int), np.ones(10))
+    space = _search.space_of(values, float(exponent))
+    moved, _ = _search.sampled_round(space, space.unit[::150], np.zeros(10, int), np.ones(10))
     for start, ours in zip(values[::150], moved, strict=True):
         expected = np.maximum(plain.mi(values, start), 0) ** exponent @ values
         assert np.corrcoef(expected, ours)[0, 1] > 0.9999
@@ -80,7 +80,7 @@ def test_seeds_that_are_still_moving_are_counted_apart(synthetic, monkeypatch):
 
 def test_neither_threads_nor_units_change_the_result(synthetic, monkeypatch):
     monkeypatch.setattr(_search, "BLOCK", 16)
-    monkeypatch.setattr(_sampling, "FEW", 0)
+    monkeypatch.setattr(_search, "FEW", 0)
     with threadpool_limits(1):
         one = attractors.scan(synthetic).table()
     with threadpool_limits(2):

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from threadpoolctl import threadpool_limits
 
-from omicslib import attractors, datasets, preprocess
-from omicslib.attractors import _sifting
+from omicslib import attractors, datasets
+from omicslib.attractors import _scales
 from omicslib.errors import InputError, InputWarning
 from tests.attractors.simulation import cohort, flags_by_planted_set
 
@@ -37,46 +37,11 @@ def test_the_unflagged_come_first_and_the_largest_leads(planted):
 
 def test_programmes_too_noisy_for_a_single_seed_are_found():
     x, _, truth = cohort(noise=1.1, background=300, artefacts=False)
-    assert not any(attractor.name in truth["related"][0] and not attractor.single for attractor in attractors.scan(x))
+    assert attractors.find(x, truth["related"][0][0]).single
     assert flags_by_planted_set(attractors.programmes(x), truth)["related"] == [""]
 
 
-def test_a_programme_hidden_in_a_broad_attractor_is_split_off(paper_data):
-    x = preprocess.most_variable(preprocess.filter_genes(datasets.expression("COADREAD")), 8000)
-    broad = attractors.find(x, "CD53")
-    assert "CD53" not in broad.top(50)
-    broad = attractors.Attractor(broad.mi, broad.metagene, broad.strength, 5.0, pd.Index(broad.top(2000)))
-    parts = _sifting.parts_of(x, [broad], np.random.default_rng(0))
-    assert attractors.overlaps(parts, datasets.published_attractors(x.index, "paper"))["lymphocyte"].max() >= 25
-
-
-def test_twin_rows_on_the_fringe_of_a_programme_are_merged_into_it():
-    rng = np.random.default_rng(0)
-    signal = rng.normal(size=300)
-    twins = signal + rng.normal(0, 0.9, 300) + rng.normal(0, 0.05, (8, 300))
-    x = named(np.vstack([signal + rng.normal(0, 0.6, (80, 300)), twins, rng.normal(size=(200, 300))]))
-    scanned = attractors.scan(x)
-    found = attractors.programmes(x, scanned=scanned)
-    assert (len(scanned), len(found), found.left_out["near-duplicate"]) == (2, 1, 1)
-    assert found.table[["seeds", "merged"]].to_numpy().tolist() == [[88, 1]]
-
-
-def test_an_attractor_that_hangs_on_one_patient_returns_only_when_that_patient_is_drawn():
-    rng = np.random.default_rng(0)
-    x = named(rng.normal(size=(30, 100)))
-    x[0] += 40
-    (share,) = _sifting.stability(x, [attractors.find(x, "gene_0")], rng)
-    assert share == pytest.approx(1 - np.exp(-1), abs=0.25)
-
-
-def test_unstable_programmes_are_left_out_and_counted_but_artefacts_stay(monkeypatch):
-    x, samples, _ = cohort(background=100)
-    monkeypatch.setattr("omicslib.attractors.shortlist.stability", lambda _, found, rng: np.full(len(found), 0.4))
-    found = attractors.programmes(x, samples)
-    assert (len(found.unflagged), found.left_out["unstable"], len(found)) == (0, 4, 8)
-
-
-@pytest.mark.parametrize("samples", [15, 40, 150])
+@pytest.mark.parametrize("samples", [8, 15, 40, 150])
 @pytest.mark.parametrize("degrees_of_freedom", [3, 1000])
 def test_noise_has_no_programme_however_few_the_samples_or_heavy_the_tails(samples, degrees_of_freedom):
     x = named(np.random.default_rng(0).standard_t(degrees_of_freedom, (400, samples)))
@@ -185,9 +150,118 @@ def test_genes_that_mirror_a_programme_are_not_a_second_one():
     assert len(found) == 1 and (found.mi.iloc[40:60] < -0.3).all(axis=None)
 
 
-def test_a_long_list_loses_loci_and_outliers_but_no_programme(monkeypatch):
-    x, samples, _ = cohort(background=100)
-    monkeypatch.setattr("omicslib.attractors.shortlist.MOST", 5)
-    found = attractors.programmes(x, samples)
-    assert (len(found.unflagged), len(found), found.left_out["minor locus or outliers"]) == (4, 10, 2)
-    assert not found.table["flag"].isin(["one locus", "outlying samples"]).any()
+def test_a_small_programme_that_rides_on_a_broad_one_is_found():
+    rng = np.random.default_rng(0)
+    broad, own = rng.normal(size=(2, 250))
+    small = broad + 0.6 * own + rng.normal(0, 0.6, (12, 250))
+    x = named(np.vstack([small, broad + rng.normal(0, 0.4, (300, 250)), rng.normal(size=(700, 250))]))
+    assert not set(attractors.find(x, "gene_0").top(12)) & set(x.index[:12]) - {"gene_0"}
+    found = attractors.programmes(x)
+    assert found.table["scale"].tolist() == ["broad", "fine"]
+    assert set(found.members[found.table.index[1]].index) == set(x.index[:12])
+
+
+@pytest.mark.parametrize("samples", [30, 150])
+def test_one_extreme_sample_ties_no_genes_together(samples):
+    x = named(np.random.default_rng(0).normal(size=(400, samples)))
+    x.iloc[:60, 0] += 30
+    assert x.iloc[:60].T.corr().min(axis=None) > 0.7
+    assert len(attractors.programmes(x)) == 0
+
+
+def test_the_members_of_a_small_programme_are_its_own_genes_and_no_more(planted):
+    _, found, truth = planted
+    members = [set(weights.index) for weights in found.members.values()]
+    assert all(set(truth[name][0]) in members for name in ("small", "twopeaked", "sex", "amplicon"))
+
+
+def test_an_amplicon_is_biology_and_has_its_name(planted):
+    _, found, _ = planted
+    assert found.biological.table[["name", "flag", "locus"]].iloc[4:].to_numpy().tolist() == [
+        ["ERBB2 amplicon", "one locus", "17q12"]
+    ]
+
+
+@pytest.mark.parametrize("genes", [["CPA3", "MS4A2", "TPSAB1", "HDC", "KIT"], ["1359", "2206", "7177", "3067", "3815"]])
+def test_a_known_programme_takes_its_name_and_comes_before_a_stronger_one(genes):
+    x, _, truth = cohort(background=300, artefacts=False)
+    x = x.drop(truth["small"][0][5:]).rename(index=dict(zip(truth["small"][0], genes, strict=False)))
+    assert attractors.programmes(x).table["name"].tolist() == ["mast cells", "", "", ""]
+
+
+def test_a_programme_that_collapses_in_a_second_cohort_does_not_lead():
+    (x, _, truth), (second, *_) = (cohort(seed, background=600, artefacts=False) for seed in (0, 1))
+    second.loc[truth["large"][0]] = np.random.default_rng(0).normal(size=(120, 200))
+    second = second.drop(truth["small"][0]) + np.random.default_rng(1).normal(0, 0.7, 200)  # all genes correlate
+    table = attractors.programmes(x, validation=second).table.rename(index=lambda gene: gene.split("_")[0])
+    assert list(table.index[2:]) == ["small", "large"]
+    assert table["replicated"].tolist() == [True, True, pd.NA, False]
+    # Signal 1, noise 0.25 and shift 0.49 give r = 0.86, where random genes have about 0.34.
+    assert table["preserved"].iloc[[0, 1, 3]].tolist() == pytest.approx([0.78, 0.78, 0], abs=0.1)
+    with pytest.raises(InputError, match="`validation` has genes such as other_"):
+        attractors.programmes(x, validation=second.rename(index="other_{}".format))
+
+
+def test_fibroblasts_do_not_resemble_the_lymphocytes_that_rise_with_them():
+    rng, published = np.random.default_rng(0), datasets.published_attractors()
+    stroma, own = rng.normal(size=(2, 300))
+    genes = published["mesenchymal"].index[:40].append(published["lymphocyte"].index[:20])
+    values = np.vstack([stroma + rng.normal(0, 0.2, (40, 300)), stroma + 0.6 * own + rng.normal(0, 0.3, (20, 300))])
+    fibroblasts = attractors.find(pd.DataFrame(values, genes), "COL5A2")
+    assert fibroblasts.mi[genes[40:]].mean() > 0.3
+    likeness = attractors.likeness([fibroblasts], published).iloc[0]
+    assert likeness["mesenchymal"] > 0.7 and likeness["lymphocyte"] == 0
+
+
+def test_a_long_list_is_cut_to_sixty_and_keeps_its_artefact():
+    rng = np.random.default_rng(0)
+    x = named(np.repeat(rng.normal(size=(70, 300)), 8, axis=0) + rng.normal(0, 0.4, (560, 300)))
+    found = attractors.programmes(x.rename(index={f"gene_{i}": f"AFFX-{i}" for i in range(8)}))
+    assert (len(found), len(found.unflagged), found.left_out["beyond the best 60"]) == (60, 59, 10)
+
+
+def test_a_programme_that_hangs_on_one_patient_returns_only_when_that_patient_is_drawn():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(40, 100))
+    values[20:] += 3 * rng.normal(size=100)  # a rival, into which the start falls without that patient
+    values[:20] += 0.5 * values[20:].mean(axis=0)
+    values[:20, 0] += 60
+    draws = rng.multinomial(100, np.full(100, 0.01), 40)
+    assert _scales.stability(_scales.standardised(values), 8, draws) == pytest.approx((draws[:, 0] > 0).mean(), abs=0.1)
+
+
+def test_the_gaussian_mi_is_on_the_papers_scale(plain):
+    rng, r = np.random.default_rng(0), np.array([0.3, 0.5, 0.7, 0.9, -0.8])
+    signal = rng.normal(size=500)
+    rows = np.repeat(r, 20)[:, None] * signal + np.repeat(np.sqrt(1 - r**2), 20)[:, None] * rng.normal(size=(100, 500))
+    np.testing.assert_allclose(_scales.gaussian_mi(r), plain.mi(rows, signal).reshape(5, 20).mean(axis=1), atol=0.05)
+
+
+def test_the_example_has_the_papers_attractors_near_the_top():
+    (breast,) = datasets.Inputs().cohorts().values()
+    found = attractors.programmes(breast.expression, breast.samples)
+    likeness = attractors.likeness(found.attractors.values(), datasets.published_attractors(breast.expression.index))
+    assert (likeness.head(12)[["mesenchymal", "mitotic", "lymphocyte", "ER"]].max() > 0.4).all()
+
+
+def test_a_signature_that_is_listed_twice_returns_once():
+    twice = [pd.Series(1.0, range(10)), pd.Series(1.0, range(1, 11))]
+    table = attractors.compare_methods({"m": {"a": twice, "b": twice[:1]}}, {"a": [], "b": []}, {}, top=10, least=5)
+    assert table.at["m", "returning"] == 1
+
+
+def test_other_methods_pass_through_the_same_flags(planted):
+    x, _, truth = planted
+    rankings = [pd.Series(1.0, truth[name][0]) for name in ("sex", "large", "order")]
+    assert [each.index[0] for each in attractors.unflagged_signatures(x, rankings)] == ["large_0"]
+
+
+@pytest.mark.parametrize("variant", ["sigmoid", "gene set"])
+def test_a_variant_ends_where_the_plain_iteration_does(variant, synthetic, plain):
+    rows, metagene = synthetic.to_numpy(), synthetic.loc["G000"].to_numpy()
+    for _ in range(25):
+        mi = plain.mi(rows, metagene)
+        sigmoid = (mi > 0) / (1 + np.exp(10 - 20 * mi))
+        metagene = sigmoid @ rows if variant == "sigmoid" else rows[np.argsort(-mi)[:50]].mean(axis=0)
+    weights = attractors.sigmoid_weights if variant == "sigmoid" else attractors.gene_set_weights
+    np.testing.assert_allclose(attractors.find_variant(synthetic, ["G000"], weights)["G000"].abs(), abs(mi), atol=1e-3)

@@ -1,20 +1,84 @@
-"""Signatures from the standard methods that attractors are compared with, and the measures of that comparison."""
+"""What attractors are compared with: the paper's other weights, and the standard methods."""
 
 import warnings
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
 from omicslib.attractors._checks import usable
-from omicslib.attractors._products import standardised
-from omicslib.errors import InputError, require_count
+from omicslib.attractors._kernels import binned, iterate, standardised, weights_of
+from omicslib.errors import InputError, a_few, require_count
+from omicslib.stats.artefacts import artefact_flags
 from omicslib.stats.enrichment_tests import overlap_p
 
 RIVALS = ("k-means", "PCA", "hierarchical")  # those that the paper tries
 FACTORISATIONS = ("ICA", "NMF")
 MAX_HIERARCHICAL = 20_000
+
+
+def sigmoid_weights(mi: np.ndarray, steepness: float = 20, midpoint: float = 0.5) -> np.ndarray:
+    """The paper's alternative to the power. It gives no parameters, so the defaults are ours."""
+    return expit(steepness * (mi - midpoint)) * (mi > 0)
+
+
+def gene_set_weights(mi: np.ndarray, size: int = 50) -> np.ndarray:
+    """The paper's "attractor gene sets": the `size` genes of highest MI count alike, and the others not at all."""
+    require_count("size", size)
+    return 1.0 * (mi >= np.sort(mi)[-min(size, len(mi))]) * (mi > 0)
+
+
+def find_variant(
+    expression: pd.DataFrame, genes: Sequence[str], weights: Callable[[np.ndarray], np.ndarray]
+) -> pd.DataFrame:
+    """The iteration of `find` with other weights (Cheng et al. 2013, Methods), until no MI moves by 1e-4.
+
+    Parameters
+    ----------
+    expression
+        Genes x samples on a log scale, with no gaps.
+    genes
+        The seeds.
+    weights
+        A function from the genes' MI to their weights, such as `sigmoid_weights` or `gene_set_weights`.
+
+    Returns
+    -------
+    Genes x seeds: the MI with the last metagene. A gene set can go round in a circle, so 100 rounds are the most.
+    """
+    expression, genes = usable(expression), [genes] if isinstance(genes, str) else list(genes)
+    if absent := [gene for gene in genes if gene not in expression.index]:
+        raise InputError(f"the seeds {a_few(absent)} are not among the genes that vary")
+    values = expression.to_numpy()
+    rows, every, ends = binned(values, np.float32), np.arange(len(values)), {}
+    for gene in genes:
+        metagene, mi = rows.position[expression.index.get_loc(gene)].copy(), np.zeros(len(values), np.float32)
+        for _ in range(100):
+            if iterate(rows, every, metagene, 5.0, 0.0, 1, mi) < 1e-4:  # one round, of which only the MI is kept
+                break
+            metagene = (weights(mi) * rows.span).astype(np.float32) @ rows.position
+        ends[gene] = mi
+    return pd.DataFrame(ends, expression.index)
+
+
+def compare_variants(halves: Sequence[pd.DataFrame], genes: Sequence[str], exponent: float = 5) -> pd.DataFrame:
+    """For the power, the sigmoid and gene sets, from the same seeds in two cohorts: how the top 50 genes agree.
+
+    `consistency` is the share that a seed's two ends have in common. In the mean cohort, `ends` counts the different
+    lists, and `overlapping` those that share over half of their genes with another.
+    """
+    variants = {"power": lambda mi: weights_of(mi, exponent), "sigmoid": sigmoid_weights, "gene set": gene_set_weights}
+    rows = {}
+    for name, weights in variants.items():
+        found = (find_variant(half, genes, weights) for half in halves)
+        tops = [[frozenset(mi.nlargest(50).index) for _, mi in ends.items()] for ends in found]
+        ends = [set(own) for own in tops]
+        overlapping = [sum(any(len(a) > len(a & b) > len(a) / 2 for b in own) for a in own) for own in ends]
+        consistency = np.mean([len(a & b) / len(a) for a, b in zip(*tops, strict=True)])
+        rows[name] = consistency, np.mean([len(own) for own in ends]), np.mean(overlapping)
+    return pd.DataFrame(rows, ["consistency", "ends", "overlapping"]).T.rename_axis("weights")
 
 
 def rival_signatures(expression: pd.DataFrame, method: str, count: int = 35, seed: int = 0) -> list[pd.Series]:
@@ -61,6 +125,14 @@ def rival_signatures(expression: pd.DataFrame, method: str, count: int = 35, see
     return [each.sort_values(ascending=False, kind="stable") for each in scores]
 
 
+def unflagged_signatures(
+    expression: pd.DataFrame, signatures: Sequence[pd.Series], samples: pd.DataFrame | None = None
+) -> list[pd.Series]:
+    """Those of another method's rankings whose first genes get none of the flags that `programmes` gives."""
+    flags = artefact_flags(expression, {str(i): each.index[:20] for i, each in enumerate(signatures)}, samples=samples)
+    return [each for each, flag in zip(signatures, flags["flag"], strict=True) if not flag]
+
+
 def compare_methods(
     signatures: Mapping[str, Mapping[str, Sequence[pd.Series]]],
     genes: Mapping[str, Collection[str]],
@@ -81,7 +153,8 @@ def compare_methods(
     top
         How many genes of a signature count.
     least
-        How many of those a signature of another cohort, by the same method, must share.
+        How many of those a signature must share with one of another cohort to return. The two must also be each
+        other's best match, so that a programme that is listed twice counts once.
 
     Returns
     -------
@@ -96,13 +169,20 @@ def compare_methods(
         tops = {cohort: [set(each.index[:top]) for each in found] for cohort, found in by_cohort.items()}
         counts = []
         for cohort, own in tops.items():
-            others = [each for other, found in tops.items() if other != cohort for each in found]
-            returning = sum(any(len(each & other) >= least for other in others) for each in own)
+            returning = len(set().union(*(_mutual(own, tops[other], least) for other in tops if other != cohort)))
             counts.append((len(own), returning, _sets_recovered(own, gene_sets, set(genes[cohort]))))
         listed, returned, recovered = np.mean(counts, axis=0)
         rows[method] = (listed, returned, returned / listed if listed else np.nan, recovered)
     columns = ["signatures", "returning", "share_returning", "sets_recovered"]
     return pd.DataFrame(rows.values(), pd.Index(list(rows), name="method"), columns)
+
+
+def _mutual(own: list[set[str]], others: list[set[str]], least: int) -> set[int]:
+    """The places of the `own` lists that are their best match's best match."""
+    if not own or not others:
+        return set()
+    shared = np.array([[len(each & other) for other in others] for each in own])
+    return {i for i, j in enumerate(shared.argmax(axis=1)) if shared[i, j] >= least and shared[:, j].argmax() == i}
 
 
 def _sets_recovered(tops: list[set[str]], gene_sets: Mapping[str, Collection[str]], genes: set[str]) -> int:
