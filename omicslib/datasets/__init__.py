@@ -2,6 +2,7 @@
 
 from omicslib.datasets.attractors import *
 from omicslib.datasets.cliques import *
+from omicslib.datasets.cohorts import *
 from omicslib.datasets.comparison import *
 from omicslib.datasets.icell import *
 from omicslib.datasets.inputs import *

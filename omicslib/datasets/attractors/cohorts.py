@@ -1,18 +1,14 @@
-"""The attractor paper's gene lists, its program's example matrices, and cohorts whose genes are named alike."""
+"""The attractor paper's gene lists, and its program's example matrices."""
 
-import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import pandas as pd
 
-from omicslib.datasets.inputs import Cohort, Inputs
 from omicslib.datasets.sources.annotations import gene_ids
 from omicslib.datasets.sources.downloads import read_r
-from omicslib.errors import InputError
 from omicslib.folders import bundled
-from omicslib.preprocess.matrix import filter_genes
 
-__all__ = ["attractor_cohorts", "cafr_breast_probes", "cafr_ovarian", "programme_peers", "published_attractors"]
+__all__ = ["cafr_breast_probes", "cafr_ovarian", "programme_peers", "published_attractors"]
 
 # Affymetrix HG-U133A probe sets of the ER attractor's top genes. Model-labelled: no annotation file is pinned.
 _ER_PROBES = {
@@ -54,67 +50,20 @@ def published_attractors(genes: Iterable[str] = (), data: str = "example") -> di
     return {name: rows["value"].rename(name) for name, rows in table.groupby("signature", sort=False)}
 
 
-def attractor_cohorts(inputs: Inputs, names: Sequence[str] | str, max_zeros: float = 0.1) -> dict[str, Cohort]:
-    """`inputs.cohorts` without the genes that are often zero, and with each gene named as in the first that has it.
-
-    Parameters
-    ----------
-    inputs
-        The notebook's inputs, in which the changes are noted.
-    names
-        The TCGA cohorts to load on the papers' data.
-    max_zeros
-        The share of the tumours in which a gene may be zero.
-
-    Returns
-    -------
-    The cohorts by name.
-    """
-    cohorts: dict[str, Cohort] = {}
-    seen: set[str] = set()
-    for name, cohort in inputs.cohorts(names).items():
-        kept = filter_genes(cohort.expression, max_zeros)
-        if len(kept) < 2:
-            raise InputError(
-                f"{name}: {len(kept)} genes are zero in at most {max_zeros:.0%} of tumours: raise max_zeros"
-            )
-        if dropped := len(cohort.expression) - len(kept):
-            inputs.note(name, f"{dropped:,} genes that are zero in over {max_zeros:.0%} of tumours left out")
-        known = gene_ids(inputs.data).translate(kept.index, seen) if seen else {}
-        if renamed := sum(old != new for old, new in known.items()):
-            inputs.note(name, f"{renamed:,} genes take the name that an earlier cohort gives them")
-        cohorts[name] = dataclasses.replace(cohort, expression=kept.rename(index=known))
-        seen.update(cohorts[name].expression.index)
-    return cohorts
-
-
 def cafr_ovarian() -> pd.DataFrame:
     """The example of the authors' R package cafr: 455 genes in 200 ovarian tumours, on a microarray's log2 scale."""
     return _matrix("ov")
 
 
 def cafr_breast_probes() -> tuple[pd.DataFrame, pd.Series]:
-    """cafr's probe-level example, 338 probe sets in 200 breast tumours, and each probe set's gene.
-
-    Only the probe sets of seven top genes of the ER attractor are named; each of the others stands for itself.
-
-    Returns
-    -------
-    Probe sets x tumours, and the gene of each probe set.
-    """
+    """cafr's 338 probe sets x 200 breast tumours, and each one's gene. Only those of seven ER genes are named."""
     probes = _matrix("brca.pbs")
     genes = {probe: gene for gene, names in _ER_PROBES.items() for probe in names.split()}
     return probes, pd.Series({probe: genes.get(probe, probe) for probe in probes.index}, name="gene")
 
 
 def programme_peers() -> pd.DataFrame:
-    """A stored benchmark of programmes, WGCNA, ICA and NMF on five TCGA cohorts.
-
-    Returns
-    -------
-    The table of `attractors.compare_methods`, with the `cpu_seconds` of all five cohorts, as
-    `tests/benchmarks/bench_programme_peers.py` last measured it.
-    """
+    """`attractors.compare_methods` with WGCNA on five TCGA cohorts, as stored by `bench_programme_peers.py`."""
     return pd.read_table(bundled("data/example/attractors/peers.tsv"), index_col=0)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from omicslib import attractors, io, preprocess
-from omicslib.datasets.attractors.cohorts import attractor_cohorts
+from omicslib.datasets.cohorts import attractor_cohorts
 from omicslib.datasets.inputs import Cohort, Inputs
 from omicslib.datasets.sources import somatic
 from omicslib.datasets.sources.breast import (
