@@ -1,5 +1,7 @@
 """The settings that take the place of the readers' guesses. Python, the notebooks and the command line share them."""
 
+import shlex
+
 SETTINGS = {
     "separator": 'What stands between cells: "tab", "space", ",", ";" or any other character',
     "decimal": 'The decimal mark: "." or ","',
@@ -29,6 +31,9 @@ SETTINGS = {
     "calls": 'What whole numbers by gene and sample are: "counts" of mutations, or "gistic" calls, of which ±2 count',
 }
 
+# These name a column of whichever table has it, so they hold for a cohort and not for a file.
+COLUMN_SETTINGS = ("patient_column", "sample_type_column", "exclude_column", "technical_columns", "biological_columns")
+
 ENDPOINTS = {
     "OS": "overall survival",
     "DSS": "disease-specific survival",
@@ -44,7 +49,7 @@ ENDPOINTS = {
 
 def is_setting(name: str) -> bool:
     """Whether a name is a setting for all files, such as `separator`, or for one, such as `clinical.separator`."""
-    return name.rpartition(".")[2] in SETTINGS
+    return name.rpartition(".")[2] in SETTINGS or name.endswith(".scale")  # plain `scale` is a parameter of its own
 
 
 def listed(value: object) -> list[str]:
@@ -55,3 +60,13 @@ def listed(value: object) -> list[str]:
     """
     items = value if isinstance(value, list | tuple) else str("" if value is None else value).split(",")
     return [name for item in items if (name := str(item).strip())]
+
+
+def advice(**settings: object) -> str:
+    """The words for the command line that make these settings, for a message.
+
+    >>> advice(time_unit="years", normal_code=["Normal", "Adjacent lung"])
+    "`-p time_unit years -p normal_code 'Normal,Adjacent lung'`"
+    """
+    values = {name: ",".join(map(str, value)) if isinstance(value, list) else value for name, value in settings.items()}
+    return "`" + " ".join(f"-p {name} {shlex.quote(str(value))}" for name, value in values.items()) + "`"

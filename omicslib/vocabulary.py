@@ -19,6 +19,12 @@ def find(keys: Sequence[str], names: Iterable[str]) -> int | None:
     return next((keys.index(name) for name in names if name in keys), None)
 
 
+def is_outcome(name: str) -> bool:
+    """Whether a column of this name, as `key` gives it, may hold a time or an outcome."""
+    patterns = (*TIME.values(), *STATUS.values())
+    return name in TO_DEATH + TO_CONTACT + VITAL or any(pattern.fullmatch(name) for pattern in patterns)
+
+
 def _names(text: str) -> tuple[str, ...]:
     return tuple(text.split())
 
@@ -38,7 +44,7 @@ SAMPLE = _names("""tumorsamplebarcode 0samples0submitterid sampleid sample sampl
     samplebarcode barcode geoaccession tumorsample tumoursample""")
 NEUTRAL = ("name", "id", "", *_names("x v1 unnamed0 index rownames attribname hybridizationref identifier"))
 LABELS = frozenset(GENE + PATIENT + SAMPLE + NEUTRAL)
-TOTAL = _names("total totals grandtotal sum mean average")
+TOTAL = _names("total totals grandtotal sum mean average median stddev stdev std variance")
 UNNAMED = ("", *_names("? . - -- --- #N/A N/A n/a nan NaN <NA> Unknown"))
 _UNKNOWN = ["unknown", "not reported", "not available", "not applicable", "not evaluated", "discrepancy", "pending"]
 _BLANK = ("", *_names("na n/a nan -nan null none <na> #n/a #na - -- '-- --- . ? n.a. missing [completed]"))
@@ -54,6 +60,12 @@ OF_GENES = re.compile(
 )
 OF_PATIENTS = PATIENT + SAMPLE + _names("age time event status os ostime stage grade group batch plate rin depth")
 MEASURES = _names("normalizedcount rawcount rawcounts readspermillionmirnamapped betavalue")  # of Firehose's several
+# Where a sample has several columns: the words that tell them apart, and those of the ones that hold no amounts
+NO_AMOUNT = re.compile(r"detection|p?val(ue)?|peptides|psms?|ms|coverage|nbeads|stderr|stdev|unshared|length")
+MEASURE = re.compile(
+    rf"{NO_AMOUNT.pattern}|counts?|reads|[fr]pkm|[tc]pm|raw|norm(ali[sz]ed)?|log2?|ratio|lfq|ibaq|intensity|signal|avg"
+    r"|abundance|expected|bead|unique|razor|sequence|spectral"
+)
 COUNTS = _names("unstranded expectedcount count counts")  # in a file of one sample
 
 # Mutations and copy number
@@ -151,6 +163,15 @@ ENDPOINT_NAMES = {
     "DMFS": "dmfs",
     "EFS": "efs",
 }
+UNIT = r"days?|weeks?|months?|mos?|years?|yrs?"
+TIME = {
+    endpoint: re.compile(rf"(?=.)({UNIT})?(time|t(?=.))?({names})(time|duration|delay)?((in)?({UNIT}))?")
+    for endpoint, names in ENDPOINT_NAMES.items()
+}
+STATUS = {
+    endpoint: re.compile(rf"(event|status|e)?({names})(status|event|ind|indicator)?" if endpoint else "event")
+    for endpoint, names in ENDPOINT_NAMES.items()
+}
 TO_DEATH = _names("daystodeath deathdaysto")
 TO_CONTACT = _names("daystolastfollowup lastcontactdaysto daystolastcontact daystolastknownalive")
 VITAL = _names("event vitalstatus dead died deceased fustat eventobserved status")
@@ -173,14 +194,27 @@ COVARIATES = {
     "nodes": _names("""nodes positivenodes lymphnodespositive lymphnodesexaminedpositive numberoflymphnodespositivebyhe
         lymphnodesexaminedhecount lymphnodeexaminedhecount numberoflymphnodes"""),
 }
+# With one of these words, a name is about something else: the age at death, the T stage, the nodes examined.
+NO_COVARIATE = r"death|last|follow\w*|men[ao]\w*|smok\w*|relapse|recurr\w*|[cp]?[tnm]|examined|total|neg\w*|percent\w*"
 
-# Sample types. In these columns, any sample that is not normal tissue is a tumour.
+# Sample types
 SAMPLE_TYPE = _names("sampletype 0samples0sampletype tissuetype shortlettercode tumornormal tumournormal tissuestatus")
 TISSUE = _names("tissue diseasestate diseasestatus disease sourcename sourcenamech1 dataset")
-NORMAL = re.compile(
-    r"\b(normal(?!.?like)|adjacent|healthy|benign|uninvolved|nat)\b|non.?(tumou?r|cancer|malignant|neoplastic)"
-    r"|para.?(tumou?r|cancer)|peri.?tumou?r|^(n|nt|nb|control|1[0-4])$"
+SAMPLE_KINDS = {  # the first that matches decides
+    "other": re.compile(r"cell.?line|xenograft|organoid|analyte|reference"),
+    "normal": re.compile(
+        r"\b(normal(?!.?like)|adjacent|healthy|benign|uninvolved|nat|gtex)\b|non.?(tumou?r|cancer|malignant|neoplastic)"
+        r"|para.?(tumou?r|cancer)|peri.?tumou?r|^(n|nt|nb|control|1[0-4])$"
+    ),
+    "later tumour": re.compile(r"metasta|recurr|relapse|^(tm|tr|0[2467])$"),
+    "tumour": re.compile(r"tumou?r|cancer|(?<!str)oma\b|primary|malignant|leuka?em|^(t|tp|0?[1-9])$"),
+}
+SUBTYPE = r"lum(?:inal|.?[ab])|basal"  # beside these, "Normal" is a class of breast tumours
+
+# Samples to leave out: the words that say so or the opposite, and the names that hold nothing else
+LEAVE_OUT, KEEP = (
+    r"exclu|omit|remov|drop|discard|reject|fail(?!ure)|outlier|redact",
+    r"inclu|keep|pass|ok|good|usable|use",
 )
-TUMOUR = re.compile(r"tumou?r|cancer|oma\b|primary|malignant|leuk|metasta|recurr|relapse|^(t|tp|tm|tr|0?[1-9])$")
-LATER_TUMOUR = re.compile(r"metasta|recurr|relapse|^(tm|tr|0[2467])$")
-NO_PATIENT_TISSUE = re.compile(r"cell.?line|xenograft|organoid|analyte|reference")
+_OF_SAMPLES = r"is|to|for|from|in|the|case|sample|patient|rna|seq|final|analysis|study|status|flag|reason|result|qc"
+EXCLUSION = re.compile(rf"(?=.*({LEAVE_OUT}|{KEEP}|qc))((({LEAVE_OUT}|{KEEP})\w*|{_OF_SAMPLES})\b ?)+")

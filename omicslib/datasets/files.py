@@ -1,8 +1,9 @@
 """A user's files by parameter, and the settings with which they are read."""
 
+import copy
 import inspect
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,17 +15,24 @@ from omicslib.io._sheet import LISTENER, Sheet
 from omicslib.network import Network
 from omicslib.preprocess.changes import Change
 from omicslib.results import checksum
+from omicslib.settings import SETTINGS
 
 Result = TypeVar("Result")
+LARGEST_KEPT = 200_000_000  # bytes. A larger file is parsed again when asked for again, to spare the memory
 
 
 class Files(Mapping[str, list[Path]]):
-    """The files given for each parameter. A parameter that was left empty is absent."""
+    """The files given for each parameter. A parameter that was left empty is absent.
+
+    `guesses` has, for each file that was read, the settings that would read it in the same way.
+    """
 
     def __init__(self, given: Mapping[str, Any], settings: Mapping[str, Any], log: Log) -> None:
         self._paths = {name: _existing(name, value) for name, value in given.items() if value}
-        self.settings = {name: value for name, value in settings.items() if value not in ("", None)}
+        self.settings = {name: value for name, value in settings.items() if value not in ("", None, [])}
         self.log = log
+        self.guesses: dict[Path, dict[str, Any]] = {}
+        self._parsed: dict[Any, tuple[Any, list[Change], dict[str, str]]] = {}
 
     def __getitem__(self, name: str) -> list[Path]:
         return self._paths[name]
@@ -41,20 +49,38 @@ class Files(Mapping[str, list[Path]]):
         split = [(*name.rpartition(".")[::2], value) for name, value in self.settings.items()]
         return {name: value for wanted in prefixes for prefix, name, value in split if prefix == wanted}
 
+    def record(self, path: Path, changes: Iterable[Change]) -> None:
+        """Log what was done with a file, and keep what was guessed."""
+        for change in changes:
+            self.guesses.setdefault(path, {}).update(change.guess or {})
+            self.log.add(path.name, [change] if change.text else [])
+
     def read(self, path: Path, reader: Callable[..., Result], quiet: bool = False, **options: Any) -> Result:
-        """Read a file with its settings, if the reader takes any. Unless `quiet`, log what it changed or dropped."""
-        settings = self.settings_for(path) if "settings" in inspect.signature(reader).parameters else {}
-        sheets: list[Sheet] = []
-        token = LISTENER.set(sheets.append)
-        try:
-            result = reader(path, **settings | options)
-        finally:
-            LISTENER.reset(token)
-        self.log.files |= {str(Path(name).resolve()): checksum(Path(name)) for sheet in sheets for name in sheet.files}
-        if not quiet:
-            size = Change(f"Read {_size(result[0] if isinstance(result, tuple) else result)}")
-            self.log.add(path.name, [size, *(change for sheet in sheets for change in sheet.changes)])
+        """Read a file with its settings, and unless `quiet`, log what the reader did. It is parsed only once."""
+        if "settings" in inspect.signature(reader).parameters:
+            options = {name: value for name, value in self.settings_for(path).items() if name in SETTINGS} | options
+        stat = path.stat()
+        if (call := (path, stat.st_mtime_ns, stat.st_size, reader, repr(options))) not in self._parsed:
+            self._parsed[call] = _parse(path, reader, options)
+        result, changes, listed = (
+            copy.deepcopy(self._parsed[call]) if stat.st_size <= LARGEST_KEPT else self._parsed.pop(call)
+        )
+        self.log.files |= listed
+        self.record(path, [] if quiet else changes)
         return result
+
+
+def _parse(path: Path, reader: Callable[..., Any], options: dict[str, Any]) -> tuple[Any, list[Change], dict[str, str]]:
+    """What a reader returns, what it did, and the checksums of the further files that it read."""
+    sheets: list[Sheet] = []
+    token = LISTENER.set(sheets.append)
+    try:
+        result = reader(path, **options)
+    finally:
+        LISTENER.reset(token)
+    size = Change(f"Read {_size(result[0] if isinstance(result, tuple) else result)}")
+    listed = {str(Path(name).resolve()): checksum(Path(name)) for sheet in sheets for name in sheet.files}
+    return result, [size, *(change for sheet in sheets for change in sheet.changes)], listed
 
 
 def by_name(paths: list[Path]) -> dict[str, Path]:

@@ -13,6 +13,7 @@ from omicslib.datasets.log import Log
 from omicslib.datasets.own_cohort import OwnCohort
 from omicslib.datasets.sources import annotations, example, tcga
 from omicslib.errors import InputError, nearest
+from omicslib.io.clinical import as_samples
 from omicslib.papers import PAPERS
 from omicslib.preprocess import Cohort
 from omicslib.preprocess.samples import with_plates
@@ -36,7 +37,7 @@ class Inputs:
     data
         "example" or "paper".
     scale
-        What the user's matrices hold: "auto", "log", "counts", "linear" or "normalised".
+        What `expression` and `normals` hold: "auto", "log", "counts", "linear" or "normalised".
     batch
         The annotation to correct expression for, if any.
     extra
@@ -139,7 +140,7 @@ class Inputs:
             normals = self._one_for_each("normals" if main else "", len(matrices))
             tables, batch = self._one_for_each(clinical, len(matrices)), self.batch if main else ""
             return {
-                name: self._own(tables[i : i + 1], per).cohort(name, path, normals[i], tables[i], batch, keep)
+                name: self._own(path, [], per).cohort(name, (path, normals[i], tables[i]), batch, keep)
                 for i, (name, path) in enumerate(matrices.items())
             }
         if self.data == "paper":
@@ -175,17 +176,24 @@ class Inputs:
         first, second = (self.path(name) if isinstance(name, str) else name for name in (tumours, normals))
         if first is None:
             raise InputError(f"`{tumours}` is needed here")
-        found, normal = self._own(self.paths("clinical")).tumours_and_normals(first, second)
-        return found.values, normal and normal.values
+        found, normal = self._own(first, self.paths("clinical")).tumours_and_normals(first, second)
+        return found.stored, normal and normal.stored
 
-    def choose_samples(self, names: Iterable[Any], what: str, default: str = "tumour") -> pd.DataFrame:
-        """`preprocess.choose_samples` with the user's sheets and settings, noted under `what`."""
-        paths = [*self.paths("samples"), *self.paths("clinical")]
-        table, changes = preprocess.choose_samples(
-            names, [self.files.read(path, io.read_samples, quiet=True) for path in paths], default
-        )
-        self.log.add(what, changes)
-        return table
+    def normals_of(self, path: Path) -> pd.DataFrame:
+        """The same for a file of normal tissue alone."""
+        return self._own(path, self.paths("clinical")).samples(path, "normal")[1].stored
+
+    def choose_samples(self, names: Iterable[Any], what: str, about: pd.DataFrame | None = None) -> pd.DataFrame:
+        """`preprocess.choose_samples` for the file called `what`, whose own text by sample, if any, is `about`."""
+        path = next((path for paths in self.files.values() for path in paths if path.name == what), Path(what))
+        own = [] if about is None or about.empty else [as_samples(about, path, self.files.settings_for(path))]
+        return self._own(path, self.paths("clinical")).choose(names, path, "tumour", *own)
+
+    def scale_for(self, path: Path) -> str:
+        """What a matrix is said to hold: by a setting such as `protein.scale`, else by `scale` if that concerns it."""
+        other = any(path in paths for paths in self.files.values()) and path not in self.paths("expression")
+        plain = "auto" if other and path not in self.paths("normals") else self.scale
+        return str(self.files.settings_for(path).get("scale", plain))
 
     def with_symbols(self, table: pd.DataFrame, what: str) -> pd.DataFrame:
         """A table by gene under symbols. Rows of one gene are merged: numbers by their mean, and calls by any."""
@@ -239,8 +247,10 @@ class Inputs:
         self.note(what, "None of its genes is among those analysed")
         return {}
 
-    def _own(self, clinical: Sequence[Path | None], per: str = "") -> OwnCohort:
-        return OwnCohort(self.files, self.data, self.scale, [*self.paths("samples"), *filter(None, clinical)], per)
+    def _own(self, path: Path, clinical: Sequence[Path], per: str = "") -> OwnCohort:
+        paths = [*self.paths("samples"), *clinical]
+        sheets = {each: self.files.read(each, io.read_samples, quiet=each in clinical) for each in paths}
+        return OwnCohort(self.files, self.data, self.scale_for(path), sheets, per)
 
     def _one_for_each(self, name: str, count: int) -> Sequence[Path | None]:
         if len(paths := self.paths(name)) not in (0, 1, count):
@@ -257,8 +267,10 @@ class Inputs:
         else:
             tumours, normals = tcga.expression(code), tcga.normals(code) if code in tcga.WITH_NORMALS else None
             clinical = self.read_file(own_clinical, io.read_clinical) if own_clinical else tcga.clinical(code, endpoint)
-        sheets = [self.read_file(path, io.read_samples) for path in self.paths("samples")]
-        known = preprocess.annotate(tumours.columns, sheets) if sheets else pd.DataFrame(index=tumours.columns)
+        known = pd.DataFrame(index=tumours.columns)
+        if self.paths("samples"):
+            known = self._own(Path(code), []).choose(tumours.columns, Path(code), "tumour").query("used_as == 'tumour'")
+            known, tumours = known.drop(columns=["used_as", "cohort_name"]), tumours[known.index]
         if code != EXAMPLE_COHORT:
             known = with_plates(known, tcga.plates(code))
         if code in tcga.COUNTED:

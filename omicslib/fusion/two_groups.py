@@ -16,8 +16,7 @@ from omicslib.fusion.factorisation import Fusion, fuse
 from omicslib.fusion.layers import Layers, align
 from omicslib.network import Network
 from omicslib.parallel import thread_map
-from omicslib.preprocess.batches import correct_batches
-from omicslib.preprocess.matrix import as_expression
+from omicslib.preprocess.matrix import as_expression, correct_batches
 from omicslib.stats.enrichment_tests import fdr
 
 MIN_GROUP = 15

@@ -31,9 +31,7 @@ def listed_files(sheet: Sheet, *endings: str) -> dict[str, Path]:
         if not paths[-1] and (sheet.keys[sample] == "sampleid" or (row == len(sheet.rows) - 1 and not any(paths))):
             raise sheet.error(f"{file} is not there; put the sample sheet beside the folders of the download", row)
     if absent := paths.count(None):
-        sheet.warnings.append(
-            f"{absent:,} of the {len(paths):,} files that it lists are not beside it, and are left out"
-        )
+        sheet.caution(f"{absent:,} of the {len(paths):,} files that it lists are not beside it, and are left out")
     files = pd.Series(paths, sheet.column(sample)).dropna()
     first = (
         files.sort_values(key=lambda found: found.map(lambda path: path.name), kind="stable").groupby(level=0).first()

@@ -14,6 +14,8 @@ _GENE = re.compile(
     r"|(SLC|COL)\d+A\d+$|C\d+orf\d+$|HLA-[A-G]|(TP53|ESR1|ERBB2|EGFR|KRAS|MYC|PTEN|BRCA[12]|PIK3CA|GAPDH|ACTB|A1BG)\b"
 )
 _WITH_ID = re.compile(r"(.*?)(\|\d+|\|chr\w+| \(\d+\))|(\d+)\.0")
+_ENSEMBL = r"ENS[A-Z]*G\d{11}(?:\.\d+)?"
+_JOINED = re.compile(rf"{_ENSEMBL}[_|:; -]+\(?(?!PAR_Y)([A-Za-z][^|()]*)\)?|(.+?)[_|:; -]+\(?{_ENSEMBL}\)?")
 _MONTH = "(jan|feb|m[aä]r|mrz|apr|sep|o[ck]t|nov|de[cz])t?"
 _DATE = re.compile(
     rf"(?i)\d\d?[-./ ]+{_MONTH}([-./ ]\d+)?|{_MONTH}[-./ ]\d\d|\d{{4}}-\d\d-\d\d( [0:]+)?|\d\d?[./]\d\d?[./]\d{{2,4}}"
@@ -34,7 +36,10 @@ def sample_name(name: str) -> str:
 
 
 def gene_name(name: str) -> str:
-    """The symbol of `TP53|7157` and `TP53 (7157)`, the id of `7157.0`; "" for a placeholder such as `?`."""
+    """The symbol of `TP53|7157` and `ENSG00000141510_TP53`, the id of `7157.0`; "" for a placeholder such as `?`."""
+    if "ENS" in name and (match := _JOINED.fullmatch(name)):
+        symbol = match[1] or match[2]
+        return re.findall(_ENSEMBL, name)[0] if symbol in (*UNNAMED, "NA") else symbol
     if match := _WITH_ID.fullmatch(name):
         name = match[3] or match[1]
     return "" if name in UNNAMED else name

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from omicslib.errors import InputError, a_few
 from omicslib.io import _files
 from omicslib.io._sheet import Sheet
+from omicslib.settings import advice
 
 T = TypeVar("T")
 
@@ -31,6 +32,7 @@ def load(path: str | Path, parse: Callable[[Sheet], T], settings: Mapping[str, A
     sheet.comments += [row for _, row in _files.tabbed(path, described[:], _files.separator_of(described, True))]
     if not sheet.rows and not described:
         raise sheet.error("the file is empty, or holds only comments")
+    sheet.note("", {"#separator": {"\t": "tab", " ": "space"}.get(separator, separator)})
     return sheet.hand_over(parse(sheet))
 
 
@@ -52,28 +54,31 @@ def _from_workbook(path: Path, content: bytes, parse: Callable[[Sheet], T], sett
     sheets = {name: sheet for name, rows in found if (sheet := Sheet(path, enumerate(rows, 1), "sheet", settings)).rows}
     if (chosen := settings.get("sheet")) in sheets:
         sheets = {chosen: sheets[chosen]}
-    sheets = {name: sheet for name, sheet in sheets.items() if not _is_prose(name, sheet)} or sheets
+    sheets = {name: sheet for name, sheet in sheets.items() if not _is_prose(sheet)} or sheets
     results, errors = {}, []
     for name, sheet in sorted(sheets.items(), key=lambda item: -len(item[1].rows)):
         try:
             results[name] = parse(sheet)
         except InputError as error:
             errors.append(InputError(f"{error} (sheet {name!r})"))
-    results = {name: result for name, result in results.items() if not sheets[name].second_best} or results
+    # A sheet's name only decides between sheets that can all be read.
+    remarks = {name for name in results if re.search(r"(?i)(?<![a-z])(notes?|read.?me|legend|about)(?![a-z])", name)}
+    for worse in (remarks, {name for name in results if sheets[name].second_best}):
+        results = {name: result for name, result in results.items() if name not in worse} or results
     if len(results) > 1:
-        raise InputError(f"{path}: several sheets could be meant ({a_few(map(repr, results))}); `sheet` names one")
+        first = advice(sheet=next(iter(results)))
+        raise InputError(
+            f"{path}: several sheets could be meant ({a_few(map(repr, results))}); `sheet` names one: {first}"
+        )
     if not results:
         raise errors[0] if errors else InputError(f"{path}: the workbook is empty")
     ((name, result),) = results.items()
+    sheets[name].note("", {"sheet": name})
     if len(sheets) > 1:
-        sheets[name].warnings.append(f"read the sheet {name!r}; the others do not hold this kind of table")
+        sheets[name].caution(f"read the sheet {name!r}; the others do not hold this kind of table")
     return sheets[name].hand_over(result)
 
 
-def _is_prose(name: str, sheet: Sheet) -> bool:
-    sentences = all("\t" not in row.rstrip() for row in sheet.rows) and 2 * sum(" " in row for row in sheet.rows) > len(
-        sheet.rows
-    )
-    return sentences or bool(
-        re.search(r"(?i)\b(notes?|read ?me|legend|about|info|description)\b", name.replace("_", " "))
-    )
+def _is_prose(sheet: Sheet) -> bool:
+    one_column = all("\t" not in row.rstrip() for row in sheet.rows)
+    return one_column and 2 * sum(" " in row for row in sheet.rows) > len(sheet.rows)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from omicslib import vocabulary as words
 from omicslib.errors import InputError, a_few
-from omicslib.genome import are_row_numbers, genes_are_in_columns, share_of_symbols
+from omicslib.genome import are_row_numbers, genes_are_in_columns, human_genes, share_of_symbols
 from omicslib.io import _labels, _numbers
 from omicslib.io._sheet import Sheet
 from omicslib.vocabulary import find, key
@@ -38,24 +38,19 @@ def read_matrix(sheet: Sheet, truth: bool = False) -> tuple[pd.DataFrame, pd.Dat
             raise sheet.error(f"column {i + 1} holds values, but has no name")
     if keys[label] in words.GENE and any(keys[i] in words.SAMPLE + words.PATIENT for i in text):
         raise sheet.error("the table has a row for each gene and sample; give it a column for each sample")
-    labels = _drop_totals(sheet, label)
-    unused = (
-        annotation
-        | text
-        | {label}
-        | sheet.ignored()
-        | {i for i, name in enumerate(sheet.header) if _describes(name, i)}
-    )
+    labels = _with_ids(sheet, label, _drop_totals(sheet, label))
+    unused = annotation | text | sheet.ignored() | {i for i, name in enumerate(sheet.header) if _describes(name, i)}
+    unused = (unused - (kept := sheet.ignored("keep_columns"))) | {label}
     names = [name for i, name in enumerate(sheet.header) if i not in unused]
     orientation = sheet.choice("orientation", "genes", "samples")
     turned = orientation == "samples" if orientation else _samples_are_rows(sheet, keys[label], labels, names)
-    unused |= {i for i, name in enumerate(keys) if turned and name in words.OF_PATIENTS}
+    unused |= {i for i, name in enumerate(keys) if turned and name in words.OF_PATIENTS} - kept
     if not (columns := [i for i in range(len(keys)) if i not in unused]):
         raise sheet.error(
             f"no column of measurements was found among {a_few(map(repr, sheet.header))}; see `separator`"
         )
     if others := {sheet.header[i]: i for i in sorted(unused - {label}) if sheet.header[i]}:
-        sheet.notes.append(f"Columns that hold no measurements, left out: {a_few(others, 5)}.")
+        sheet.note(f"Columns that hold no measurements, left out: {a_few(others, 5)}.")
     names = [sheet.header[i] for i in columns]
 
     def place(row: int, column: int) -> str:
@@ -67,9 +62,10 @@ def read_matrix(sheet: Sheet, truth: bool = False) -> tuple[pd.DataFrame, pd.Dat
         raise InputError(
             f"{place(row, column)}: the value is infinite; if it is the log of zero, give the linear values"
         )
+    sheet.note("", {"orientation": "samples" if turned else "genes"})
     if not turned:
         return labelled(sheet, values, labels, names), pd.DataFrame()
-    sheet.notes.append("The samples are in the rows, so the table was turned (`orientation` sets it).")
+    sheet.note("The samples are in the rows, so the table was turned (`orientation` sets it).")
     about = pd.DataFrame({name: sheet.column(i) for name, i in others.items()} | {"sample": labels})
     return labelled(sheet, values.T, names, labels), about
 
@@ -118,12 +114,31 @@ def labelled(sheet: Sheet, values: np.ndarray, genes: list[str], samples: list[s
     return frame
 
 
+def _with_ids(sheet: Sheet, label: int, names: list[str]) -> list[str]:
+    """The genes' symbols, with those that are blank taken from a column of ids, where the row measures anything."""
+    blank = [row for row, name in enumerate(_labels.gene_names(names)) if not name and "|" not in names[row]]
+    others = [i for i, name in enumerate(sheet.keys) if i != label and name in words.GENE]
+    if not blank or not others or sheet.keys[label] not in words.GENE:
+        return names
+    ids = sheet.column(others[0])
+    found = {row: _labels.gene_name(ids[row]) for row in blank if not _numbers.is_missing(ids[row])}
+    for row in list(found):
+        cells = (cell for i, cell in enumerate(sheet.cells(row)) if i not in others and _numbers.is_number(cell))
+        if found[row].startswith(("0", "-")) or not any(re.search("[1-9]", cell) for cell in cells):  # placeholders
+            del found[row]
+    sheet.count(len(found), f"Rows with no symbol, named after their {sheet.header[others[0]]}")
+    symbols = human_genes().symbols(found.values()) if found else {}
+    return [symbols.get(found[row], found[row]) if row in found else name for row, name in enumerate(names)]
+
+
 def _drop_totals(sheet: Sheet, label: int) -> list[str]:
-    """Drop the rows of totals at the end, and the counters of unassigned reads. Returns the others' names."""
+    """Drop the summaries at either end, and the counters of unassigned reads. Returns the other rows' names."""
     labels = sheet.column(label)
     wanted = [not _COUNTERS.match(name) for name in sheet.column(0)]
-    for row in range(max(len(labels) - 3, 0), len(labels)):
-        wanted[row] &= key(labels[row]) not in words.TOTAL
+    for end in (range(len(labels))[:8], range(len(labels))[-8:]):
+        summaries = [row for row in end if key(labels[row]) in words.TOTAL]
+        for row in end if summaries else ():  # MAX is a gene, but Max beside Mean is not
+            wanted[row] &= row not in summaries and labels[row] not in ("Min", "Max", "min", "max", "SD", "sd", "N")
     sheet.keep(wanted, "Rows of totals or of unassigned reads")
     if not sheet.rows:
         raise sheet.error("no row has the name of a gene")
@@ -180,7 +195,7 @@ def _take_header(sheet: Sheet) -> set[int]:
     chosen = find(measures, words.MEASURES)
     if chosen is None or not _labels.repeated(names):
         return set()
-    sheet.notes.append(f"Of each sample's columns, {below[0][chosen]} was read.")
+    sheet.note(f"Of each sample's columns, {below[0][chosen]} was read.")
     return {i for i, measure in enumerate(measures) if i and measure != measures[chosen]}
 
 

@@ -18,7 +18,7 @@ from omicslib import vocabulary as words
 from omicslib.errors import InputError, InputWarning, a_few, nearest
 from omicslib.io import _files, _labels, _numbers
 from omicslib.preprocess.changes import Change
-from omicslib.settings import SETTINGS
+from omicslib.settings import SETTINGS, listed
 from omicslib.vocabulary import find, key
 
 T = TypeVar("T")
@@ -46,8 +46,6 @@ class Sheet:
         self.files: list[str] = []  # the further files that this one led to
         self.changes: list[Change] = []
         self.alerts: list[str] = []
-        self.notes: list[str] = []
-        self.warnings: list[str] = []
         self.second_best = False  # another sheet of the same workbook is read in preference
         remarks = 0
         for line, row in rows:
@@ -64,9 +62,9 @@ class Sheet:
         while self.rows and all(row[0] == "\t" for row in self.rows):  # an empty column on the left
             self.rows = [row[1:] for row in self.rows]
 
-    def note(self, text: str) -> None:
-        """Record a step that was taken, for the table of inputs."""
-        self.changes.append(Change(text))
+    def note(self, text: str, guess: Mapping[str, Any] | None = None) -> None:
+        """Record a step that was taken, for the table of inputs, and any settings that would take the same one."""
+        self.changes.append(Change(text, guess=guess))
 
     def caution(self, text: str) -> None:
         """Record something that the user should read before the results."""
@@ -79,15 +77,14 @@ class Sheet:
 
     def hand_over(self, result: T) -> T:
         """Give the notes to the run's log. Without one, cautions are warnings, and the others go in `attrs`."""
-        self.changes += [*map(Change, self.notes), *(Change(text, True) for text in self.warnings)]
         if listener := LISTENER.get():
             listener(self)
             return result
         notes = []
-        for text, caution in self.changes:
+        for text, caution, _ in self.changes:
             if caution or text in self.alerts:
                 warnings.warn(f"{self.path}: {text}", InputWarning, stacklevel=4)
-            else:
+            elif text:
                 notes.append(text)
         getattr(result[0] if isinstance(result, tuple) else result, "attrs", {})["notes"] = notes
         return result
@@ -98,11 +95,11 @@ class Sheet:
             raise self.error(f"`{setting}` is {value!r}; it must be {' or '.join(map(repr, allowed))}")
         return value
 
-    def ignored(self) -> set[int]:
-        """The columns that `ignore_columns` names."""
-        names = self.settings.get("ignore_columns") or []
-        unwanted = set(map(key, names.split(",") if isinstance(names, str) else names))
-        return {i for i, name in enumerate(self.keys) if name in unwanted}
+    def ignored(self, setting: str = "ignore_columns") -> set[int]:
+        """The columns that `ignore_columns`, or another such setting, names."""
+        names = listed(self.settings.get(setting))
+        loose = {key(name) for name in names if name not in self.header}  # P1-11 is not P11-1
+        return {i for i, name in enumerate(self.header) if name in names or (name and key(name) in loose)}
 
     def account(self, used: Iterable[int | None], harmless: re.Pattern[str]) -> None:
         """Name the columns that were neither used nor are known to be harmless."""
@@ -110,7 +107,7 @@ class Sheet:
         if others := [
             name for i, name in enumerate(self.header) if i not in known and not harmless.fullmatch(key(name))
         ]:
-            self.notes.append(f"Columns that were not used: {a_few(others, 12)}.")
+            self.note(f"Columns that were not used: {a_few(others, 12)}.")
 
     def error(self, cause: str, row: int | None = None) -> InputError:
         """An error that names the file, and the line of `row`."""
@@ -123,7 +120,7 @@ class Sheet:
     def count(self, number: int, what: str) -> None:
         """Note how many things were left out or changed, if any were."""
         if number:
-            self.notes.append(f"{what}: {number:,}.")
+            self.note(f"{what}: {number:,}.")
 
     @property
     def keys(self) -> list[str]:
@@ -147,7 +144,7 @@ class Sheet:
     def drop_top(self, count: int, what: str = "Lines above the table, left out") -> None:
         """Drop the first rows, with a note."""
         if count:
-            self.notes.append(f"{what}: {count} ({textwrap.shorten(self.rows[0][:200], 40, placeholder=' ...')!r}).")
+            self.note(f"{what}: {count} ({textwrap.shorten(self.rows[0][:200], 40, placeholder=' ...')!r}).")
             del self.rows[:count], self.lines[:count]
 
     def find_header(self, known: Callable[[list[str]], bool]) -> bool:
@@ -265,7 +262,7 @@ class Sheet:
         """The gene names that Excel has turned into dates, which the user is warned of."""
         dates = _labels.excel_dates(genes)
         if dates:
-            self.warnings.append(
+            self.caution(
                 f"Excel has turned gene symbols into dates ({a_few(dict.fromkeys(dates))}); they are not restored, "
                 "since 1-Mar may be MARC1 or MARCH1"
             )

@@ -1,6 +1,7 @@
 """Tables of patients and of samples. `preprocess` knows what their columns mean."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,12 +9,13 @@ import pandas as pd
 
 from omicslib import vocabulary as words
 from omicslib.errors import InputError, a_few, nearest
+from omicslib.genome import are_row_numbers
 from omicslib.io import _labels, _numbers
 from omicslib.io._load import load
 from omicslib.io._sheet import Sheet, split
 from omicslib.io.tables import typed
-from omicslib.preprocess import covariates, outcomes
-from omicslib.preprocess.changes import Change
+from omicslib.preprocess import annotations, outcomes
+from omicslib.settings import SETTINGS, listed
 from omicslib.vocabulary import find, key
 
 __all__ = ["read_clinical", "read_samples"]
@@ -30,7 +32,21 @@ def read_clinical(path: str | Path, **settings: Any) -> pd.DataFrame:
     them under a known name, also `age` (years), `sex`, `stage` and `grade` (1 to 4), `er` (nullable bool) and `nodes`.
     `attrs["endpoint"]` says what the event is.
     """
-    return load(path, _parse_clinical, settings)
+    return load(path, lambda sheet: _outcome_table(sheet, _cells(sheet)), settings)
+
+
+def read_annotated_clinical(path: str | Path, **settings: Any) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """`read_clinical` and `read_samples` of one file, which is parsed once."""
+
+    def parse(sheet: Sheet) -> tuple[pd.DataFrame, pd.DataFrame]:
+        cells = _cells(sheet)
+        if key(sheet.settings.get("patient_column", "")) not in sheet.keys:  # it is meant for the sample sheet
+            sheet.settings = {name: value for name, value in sheet.settings.items() if name != "patient_column"}
+        samples, outcome = sample_table(sheet, cells), _outcome_table(sheet, cells)
+        samples.attrs["read_as"] |= outcome.attrs["read_as"]
+        return outcome, samples
+
+    return load(path, parse, settings)
 
 
 def read_samples(path: str | Path, **settings: Any) -> pd.DataFrame:
@@ -44,26 +60,43 @@ def read_samples(path: str | Path, **settings: Any) -> pd.DataFrame:
     return load(path, lambda sheet: sample_table(sheet, _cells(sheet)), settings)
 
 
+def as_samples(about: pd.DataFrame, path: Path, settings: Mapping[str, Any]) -> pd.DataFrame:
+    """`read_samples` of the columns of text, by sample, that another kind of file has."""
+    cells = about.fillna("").astype(str).rename_axis("sample_id").reset_index(allow_duplicates=True)
+    return sample_table(Sheet(path, [], "", {name: settings[name] for name in settings.keys() & SETTINGS}), cells)
+
+
 def sample_table(sheet: Sheet, cells: pd.DataFrame) -> pd.DataFrame:
-    """`read_samples` of a table of text."""
-    keys, own = list(map(key, cells.columns)), len(sheet.warnings)
-    patient = find(keys, [key(sheet.settings.get("patient_column") or "none")])
-    patient = _id_column(cells, words.PATIENT) if patient is None else patient
+    """`read_samples` of a table of text. `attrs["used"]` names the column that each derived one was read from."""
+    unwanted = set(map(key, listed(sheet.settings.get("ignore_columns"))))
+    cells = cells.loc[:, [key(name) not in unwanted for name in cells]]
+    wanted = key(sheet.settings.get("patient_column", ""))
+    patient = find(list(map(key, cells.columns)), [wanted or "none"])
+    if patient is None and wanted != "none":
+        patient = _patient_column(cells)
     label = next((i for i in (_id_column(cells, words.SAMPLE), _first_unique(cells), patient) if i is not None), 0)
     cells = cells[[key(name) not in ("", *words.TOTAL) for name in cells.iloc[:, label]]]  # rows of units or totals
     table = typed(sheet, cells.set_axis(_ids(cells, label).rename("sample")), strict=False)
-    table = table.rename(columns={"patient": "patient_as_given", "sample_type": "sample_type_as_given"}).copy()
+    table = table.rename(columns={"sample_type": "sample_type_as_given"}).drop(columns="patient", errors="ignore")
     try:
-        kinds = covariates.sample_types(cells, sheet.settings)
+        types, by_type, changes = annotations.sample_types(cells, sheet.settings)
     except InputError as error:
         raise sheet.error(str(error)) from None
+    sheet.changes += changes
+    table, used, _ = annotations.with_covariates(_one_spelling(sheet, table))
+    read_as = {name: (role, f"its values are those of `{role}`") for role, name in used.items()}
     if patient is not None:
         table["patient"] = _ids(cells, patient).map(lambda name: None if _numbers.is_missing(name) else name)
-    table = _one_spelling(sheet, table)
-    table = covariates.with_covariates(table if kinds is None else table.assign(sample_type=kinds.to_numpy()))[0]
-    del sheet.warnings[own:]  # they concern columns that may never be used
-    table.attrs["columns"] = list(cells.columns)
-    return table.drop(columns=["patient_as_given", "time", "event"], errors="ignore")
+        used["patient"], count = cells.columns[patient], table["patient"].nunique()
+        read_as[used["patient"]] = ("patient", f"it names {count:,} patients in {len(table):,} rows")
+    if types is not None:
+        table["sample_type"], used["sample_type"] = types.to_numpy(), by_type
+        meanings = types.groupby(cells.loc[:, [by_type]].iloc[:, 0]).first().dropna()
+        evidence = a_few((f"{value} is {kind}" for value, kind in meanings.items()), 6)
+        read_as["sample_type_as_given" if by_type == "sample_type" else by_type] = ("sample type", evidence)
+    table = table.drop(columns=["time", "event"], errors="ignore")
+    table.attrs = {"columns": list(cells.columns), "used": used | {"sample": cells.columns[label]}, "read_as": read_as}
+    return table
 
 
 def described_samples(sheet: Sheet) -> pd.DataFrame:
@@ -85,14 +118,11 @@ def described_samples(sheet: Sheet) -> pd.DataFrame:
     return pd.DataFrame(fields, dtype=object).fillna("")
 
 
-def _parse_clinical(sheet: Sheet) -> pd.DataFrame:
-    cells = _cells(sheet)
-    if wanted := sheet.settings.get("patient_column"):
+def _outcome_table(sheet: Sheet, cells: pd.DataFrame) -> pd.DataFrame:
+    if (wanted := sheet.settings.get("patient_column", "none")) not in ("", "none"):
         if (label := find(sheet.keys, [key(wanted)])) is None:
             raise sheet.error(f"`patient_column` is {wanted}, which is not here; {nearest(wanted, sheet.header)}")
-    elif (label := _id_column(cells, words.PATIENT + words.SAMPLE + words.NEUTRAL)) is None and (
-        label := _first_unique(cells)
-    ) is None:
+    elif (label := _label_column(cells)) is None:
         raise sheet.error(f"none of the columns ({a_few(sheet.header, 5)}) names the patients; set `patient_column`")
     units = list(cells.iloc[0]) if not cells.iloc[0, label] else []  # a row below the header
     headings = (words.LABELS | set(words.TOTAL)) - {"", "x", "v1"}
@@ -105,15 +135,12 @@ def _parse_clinical(sheet: Sheet) -> pd.DataFrame:
     cells = cells[named].set_axis(_ids(cells[named], label).rename("patient"))
     outcome, used, changes = outcomes.outcomes(cells, sheet.settings, units, sheet.numbers, sheet.error)
     others = [i for i, name in enumerate(sheet.header) if i not in {label, *used, *sheet.ignored()} and (i or name)]
-    table = _one_spelling(sheet, typed(sheet, cells.iloc[:, others], strict=False)).rename(
-        columns={"time": "time_as_given", "event": "event_as_given"}
-    )
-    table, more = covariates.with_covariates(
-        pd.concat([outcome, covariates.by_patient(table).loc[outcome.index]], axis=1)
-    )
-    _record(sheet, changes + more)
+    table = _one_spelling(sheet, typed(sheet, cells.iloc[:, others], strict=False))
+    table = annotations.by_patient(table.rename(columns={"time": "time_as_given", "event": "event_as_given"}))
+    table, _, more = annotations.with_covariates(pd.concat([outcome, table.loc[outcome.index]], axis=1))
+    sheet.changes += changes + more
     sheet.second_best = outcome.attrs["endpoint"] not in ("survival", "overall survival")
-    table.attrs = dict(outcome.attrs)
+    table.attrs = outcome.attrs | {"read_as": {cells.columns[i]: role for i, role in used.items()}}
     return table
 
 
@@ -125,13 +152,8 @@ def _one_spelling(sheet: Sheet, table: pd.DataFrame) -> pd.DataFrame:
             if plain.nunique() < column.nunique() and 2 * plain.nunique() <= column.count() + 1:  # classes, not ids
                 table[name] = column.groupby(plain).transform("first")
                 others = column[column.notna() & (column != table[name])].unique()
-                sheet.notes.append(f"In {name}, letter case and spacing do not make a new class ({a_few(others)})")
+                sheet.note(f"In {name}, letter case and spacing do not make a new class ({a_few(others)})")
     return table
-
-
-def _record(sheet: Sheet, changes: list[Change]) -> None:
-    for change in changes:
-        (sheet.warnings if change.caution else sheet.notes).append(change.text)
 
 
 def _cells(sheet: Sheet) -> pd.DataFrame:
@@ -141,7 +163,7 @@ def _cells(sheet: Sheet) -> pd.DataFrame:
         chosen = {key(sheet.settings.get(name) or "none") for name in ("time_column", "event_column")} - {"none"}
         return (
             sum(
-                name in chosen or outcomes.is_outcome(name)
+                name in chosen or words.is_outcome(name)
                 for name in set(map(key, names)) - {"dead", "deceased", "diseasefree"}
             )
             >= 2
@@ -171,34 +193,50 @@ def _ids(cells: pd.DataFrame, column: int) -> pd.Index:
     return pd.Index(list(map(_labels.sample_name, names)), dtype=object)
 
 
+def _label_column(cells: pd.DataFrame) -> int | None:
+    """The column that names the rows of a clinical table."""
+    named = _id_column(cells, words.PATIENT + words.SAMPLE + words.NEUTRAL)
+    return _first_unique(cells) if named is None else named
+
+
+def _patient_column(cells: pd.DataFrame) -> int | None:
+    """The column with a portal's name for the patient, or else with such a word in its name and ids for values."""
+    if (known := _id_column(cells, words.PATIENT)) is not None:
+        return known
+    for i, (name, column) in enumerate(cells.items()):
+        plain, text = annotations.words_of(name), annotations.stated(column)
+        proposed = re.search(r"\b(patient|participant|subject|donor|case|individual)\b", plain)
+        ids = re.search(r"\b(id|no|number|code)$", plain) or text.str.contains(r"[a-z].*\d").all()
+        if proposed and ids and 4 * text.nunique() > len(column) and not annotations.are_dates(column):
+            return i
+    return None
+
+
 def _id_column(cells: pd.DataFrame, names: Iterable[str]) -> int | None:
     """The first column of these names that holds ids. TCGA's `patient_id` is only the barcode's last part."""
     keys = list(map(key, cells.columns))
-    known = [
-        i
-        for name in names
-        if name in keys and not all(map(_numbers.is_missing, cells.iloc[:, (i := keys.index(name))]))
-    ]
+    known = [keys.index(name) for name in names if name in keys]
     known.sort(key=lambda i: keys[i] not in words.PATIENT or not cells.iloc[-1, i].upper().startswith("TCGA"))
-    row_numbers = [str(row + 1) for row in range(len(cells))]
-    labels = {"0", "1", "case", "control", "yes", "no", "true", "false"}  # a column `case` may say who is one
-    return next(
-        (
-            i
-            for i in known
-            if (keys[i] or list(cells.iloc[:, i]) != row_numbers)
-            and not (keys[i] == "case" and set(cells.iloc[:, i].str.lower()) <= labels)
-        ),
-        None,
-    )
+    row_names = not keys[0] and cells.iloc[:, 0].is_unique and not cells.iloc[:, 0].str.isdecimal().all()  # R's
+    for i in known:
+        values = list(annotations.stated(cells.iloc[:, i]))
+        counter = are_row_numbers(values) and len(set(values)) == len(values) and (row_names or not keys[i])
+        # A column `case` may say who is one, and a column `sample` whether it is a tumour.
+        classes = all(value in ("case", *annotations.TRUTH) or _is_type(value) for value in set(values))
+        if values and not counter and not (classes and (keys[i] == "case" or len(set(values)) < len(values) / 2)):
+            return i
+    return None
+
+
+def _is_type(value: str) -> bool:
+    return value.replace(" ", "").isalpha() and bool(annotations.type_of(value))
 
 
 def _first_unique(cells: pd.DataFrame) -> int | None:
     """Under any other name, the ids are the first column that tells the rows apart."""
     for i, (name, column) in enumerate(cells.items()):
-        named = not outcomes.is_outcome(key(name)) and (
-            key(name).endswith("id") or not any(map(_numbers.is_number, column))
-        )
-        if named and (column.is_unique or _labels.look_like_samples(list(column))):
+        named = key(name).endswith("id") or not any(map(_numbers.is_number, column))
+        unique = column.is_unique or _labels.look_like_samples(list(column))
+        if named and unique and not words.is_outcome(key(name)) and not annotations.are_dates(column):
             return i
     return None

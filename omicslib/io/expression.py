@@ -18,6 +18,8 @@ from omicslib.vocabulary import find, key
 
 __all__ = ["read_annotated_expression", "read_expression"]
 
+_COUNTS_ONLY = "Read the counts, without the rows of unassigned reads and the PAR_Y copies."
+
 
 def read_expression(path: str | Path, **settings: Any) -> pd.DataFrame:
     """Floats as stored, genes x samples, with NaN where a value is missing.
@@ -87,7 +89,7 @@ def _one_sample(sheet: Sheet) -> pd.Series:
         raise sheet.error("this is not a file of counts from STAR or HTSeq")
     sheet.square(len(sheet.header) or 2, pad=False)
     sheet.keep([not row.startswith(("N_", "__", "ENSGR")) and "_PAR_Y\t" not in row for row in sheet.rows])
-    sheet.notes.append("Read the counts, without the rows of unassigned reads and the PAR_Y copies.")
+    sheet.note(_COUNTS_ONLY)
     genes, counts = find(sheet.keys, words.GENE) or 0, find(sheet.keys, ["unstranded"]) or 1
     if not sheet.rows:
         raise sheet.error("no row has the name of a gene")
@@ -106,7 +108,7 @@ def _read_gdc_download(sheet: Sheet) -> pd.DataFrame:
             raise InputError(f"{path}: its genes differ from the other files': it is truncated or of another release")
         genes = column.index
         counts.append(column.to_numpy())
-    sheet.note("Read the counts, without the rows of unassigned reads and the PAR_Y copies.")
+    sheet.note(_COUNTS_ONLY)
     return labelled(sheet, np.column_stack(counts), list(genes), list(files))
 
 

@@ -63,7 +63,7 @@ def typed(sheet: Sheet, cells: pd.DataFrame, strict: bool = True) -> pd.DataFram
         if strict:
             raise
         numeric = [i for i in numeric if not any("," in value for value in given[i])]
-        sheet.warnings.append(f"numbers with commas are kept as text: {str(error).removeprefix(f'{sheet.path}: ')}")
+        sheet.warn(f"numbers with commas are kept as text: {str(error).removeprefix(f'{sheet.path}: ')}")
     columns: dict[str, Any] = {}
     for i, (name, column) in enumerate(cells.items()):
         if i in numeric:

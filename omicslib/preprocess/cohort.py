@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from omicslib.errors import InputError, a_few, nearest
-from omicslib.preprocess import batches, matrix, samples
+from omicslib.preprocess import matrix, samples
 from omicslib.preprocess.changes import Change
+from omicslib.preprocess.scale import floor_of
 from omicslib.vocabulary import COVARIATES
 
 __all__ = ["Cohort", "make_cohort"]
@@ -27,11 +28,14 @@ class Cohort:
         `time`, `event` and covariates of the tumours that have an outcome; None if none has.
     samples
         Every annotation by tumour, with or without an outcome. `depth` is the total of a sample's counts.
+        `preprocess.reading(samples)` gives each column's role.
     normals
         Normal tissue with the same genes and on the same scale, or None. A sample that comes from the patient of a
         tumour has that tumour's name.
     normal_samples
         The annotations of the normals.
+    nearest
+        `preprocess.nearest_samples` of the tumours as they were read, if they were searched for near-duplicates.
     """
 
     name: str
@@ -40,6 +44,7 @@ class Cohort:
     samples: pd.DataFrame = field(default_factory=pd.DataFrame)
     normals: pd.DataFrame | None = None
     normal_samples: pd.DataFrame = field(default_factory=pd.DataFrame)
+    nearest: pd.DataFrame | None = None
 
     @property
     def endpoint(self) -> str:
@@ -80,18 +85,22 @@ def make_cohort(
     """
     expression, changes = _usable(name, tumours)
     known = pd.DataFrame(index=expression.columns) if annotations is None else annotations.reindex(expression.columns)
+    attrs = dict(known.attrs)
     if clinical is not None:
         clinical, change = _matched(name, known, clinical)
         for column in known.columns.intersection(list(COVARIATES)):  # cBioPortal keeps some in its table of samples
             clinical[column] = clinical[column].fillna(known[column]) if column in clinical else known[column]
         known = known.combine_first(clinical.drop(columns=["time", "event"])).reindex(expression.columns)
         changes.append(change)
+        known.attrs = attrs
     if normals is not None:
         normals = normals.reindex(expression.index)
         normals = matrix.impute(normals).reindex(expression.index) if normals.isna().any(axis=None) else normals
     if batch:
-        labels = _batch_of(known, batch)
-        groups = _batch_of(known, keep).astype(str).fillna("other") if keep else pd.Series("tumours", known.index)
+        labels = _column(known, batch, "batch")
+        known.attrs["kinds"] = attrs.get("kinds", {}) | {labels.name: "batch"}
+        known.attrs["read_as"] = attrs.get("read_as", {}) | {labels.name: ("technical", "`batch` says so")}
+        groups = _column(known, keep, "keep").astype(str) if keep else pd.Series("tumours", known.index)
         if normals is None:
             expression = _corrected(expression, labels, groups)
         else:
@@ -139,18 +148,20 @@ def _matched(name: str, known: pd.DataFrame, clinical: pd.DataFrame) -> tuple[pd
     return matched, Change(text, len(found) < len(known) / 2)
 
 
-def _batch_of(known: pd.DataFrame, batch: str) -> pd.Series:
+def _column(known: pd.DataFrame, name: str, parameter: str) -> pd.Series:
     columns = {str(column).lower(): column for column in known}
-    if batch.lower() not in columns:
-        hint = nearest(batch, known.columns) if columns else "give a table of the samples as `samples`"
-        raise InputError(f"`batch` is {batch}, but the samples have no such annotation; {hint}")
-    return known[columns[batch.lower()]]
+    if name.lower() not in columns:
+        hint = nearest(name, known.columns) if columns else "give a table of the samples as `samples`"
+        raise InputError(f"`{parameter}` is {name}, but the samples have no such annotation; {hint}")
+    return known[name if name in known else columns[name.lower()]]
 
 
-def _corrected(expression: pd.DataFrame, labels: pd.Series, keep: pd.Series | None = None) -> pd.DataFrame:
+def _corrected(expression: pd.DataFrame, labels: pd.Series, keep: pd.Series) -> pd.DataFrame:
     # A zero means that nothing was seen. Shifted, it would slip past the filter of genes that are often zero.
-    corrected = batches.correct_batches(expression, labels, keep)
-    return corrected if (expression < 0).any(axis=None) else corrected.mask(expression == 0, 0.0)
+    corrected, floor = matrix.correct_batches(expression, labels, keep), floor_of(expression)
+    if (expression < floor).any(axis=None):
+        return corrected
+    return corrected.mask(expression == floor, floor).clip(lower=floor if floor else None)
 
 
 def _corrected_together(

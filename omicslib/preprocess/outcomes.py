@@ -10,21 +10,18 @@ import pandas as pd
 
 from omicslib import vocabulary as words
 from omicslib.errors import InputError, a_few, counted, nearest
+from omicslib.preprocess.annotations import TRUTH, are_dates, as_days, stated, words_of
 from omicslib.preprocess.changes import Change
-from omicslib.settings import ENDPOINTS
-from omicslib.vocabulary import find, key
+from omicslib.settings import ENDPOINTS, advice, listed
+from omicslib.vocabulary import STATUS, TIME, UNIT, key
 
 DAYS = {"d": 1.0, "w": 7.0, "m": 30.4375, "y": 365.25}
-_UNIT = r"days?|weeks?|months?|mos?|years?|yrs?"
+LONGEST = 70 * DAYS["y"]  # no cohort is followed for longer
+ENOUGH = 10  # patients, for the values to say anything
 _JOINED = "overallsurvival"  # LinkedOmics repeats the time and the outcome in this column, as "100,1"
 _DIGIT = re.compile(r"[012]([.,]0+)?([eE][+-]?0+)?")
 _CODES = "0/1, 1/2 (2 is dead), alive/dead, living/deceased, censored/event, no/yes, false/true, 0:LIVING/1:DECEASED"
-
-
-def is_outcome(name: str) -> bool:
-    """Whether a column of this name, as `key` gives it, may hold a time or an outcome."""
-    patterns = (make(endpoint) for endpoint in words.ENDPOINT_NAMES for make in (_time, _status))
-    return name in words.TO_DEATH + words.TO_CONTACT + words.VITAL or any(each.fullmatch(name) for each in patterns)
+_EITHER_WAY = re.compile(r"cens|alive|living|survived|^(overall)?survival$")  # in these, 1 may be the event or not
 
 
 def outcomes(
@@ -33,46 +30,56 @@ def outcomes(
     units: Sequence[str],
     numbers: Callable[[int], np.ndarray],
     error: Callable[..., InputError],
-) -> tuple[pd.DataFrame, list[int], list[Change]]:
-    """`time` in days and `event`, once for each patient who has both; the columns used; and what was done.
+) -> tuple[pd.DataFrame, dict[int, tuple[str, str]], list[Change]]:
+    """`time` in days and `event`, once for each patient who has both; the columns used, and why; and what was done.
 
     `cells` is text by patient, and `units` any second header row. `numbers(column)` reads a column as floats, and
     `error(cause, row)` makes an error that names the file and the line.
     """
-    table = _Table(cells, [key(name) for name in cells], settings, numbers, error)
-    endpoint, status, time = table.choose()
+    table = _Table(cells, list(map(_key, cells.columns)), settings, numbers, error)
+    endpoint, status, times = table.choose()
     event = table.checked(endpoint, status, table.events(status))
-    if time is None:
-        days, used = table.from_visits(event)
+    if visits := not times or are_dates(cells.iloc[:, times[0]]):
+        days, times, how = table.from_dates(times, event) if times else table.from_visits(event)
     else:
-        unit = re.search(rf"^({_UNIT})|({_UNIT})$", table.keys[time]) or re.fullmatch(
-            _UNIT, key(units[time]) if units else ""
-        )
-        name = str(settings.get("time_unit") or (unit[0] if unit else "")).lower()
-        if name and not re.fullmatch(_UNIT, name):
-            raise error(f"`time_unit` is {name}; it must be days, weeks, months or years")
-        said = (
-            f"The time is in {name}"
-            if name
-            else "The time has no stated unit and is taken as days (`time_unit` sets it)"
-        )
-        table.changes.append(
-            Change(f"Survival is read from {cells.columns[time]} and {cells.columns[status]}. {said}.")
-        )
-        days, used = numbers(time) * DAYS[name[:1] or "d"], [time, *(i for i, n in enumerate(cells) if n == _JOINED)]
-    frame = table.by_patient(pd.DataFrame({"time": days, "event": event}, cells.index), latest=time is None)
+        days, how = table.in_days(times[0], units[times[0]] if units else "")
+    frame = table.by_patient(pd.DataFrame({"time": days, "event": event}, cells.index), latest=visits)
     frame.attrs["endpoint"] = ENDPOINTS.get(endpoint, "survival")
-    return frame, [status, *used], table.changes
+    names, codes = list(cells.columns[times]), list(cells.iloc[event == 1, status].unique())
+    # Columns that are named for an endpoint follow from it, so that a user who changes it need not change them.
+    follow = "#" * bool(endpoint and not {"time_column", "event_column"} & set(settings))
+    guess = {
+        "endpoint": endpoint,
+        f"{follow}time_column": "" if set(map(key, names)) & set(words.TO_CONTACT) and visits else names,
+        f"{follow}event_column": cells.columns[status],
+        f"{'#' * ('event_code' not in settings)}event_code": codes,
+    }
+    text = f"Survival is read from {a_few(names)} and {cells.columns[status]}. The time is {how}."
+    used = dict.fromkeys([*times, *(i for i, name in enumerate(cells) if name == _JOINED)], ("time", how))
+    used[status] = ("event", f"{a_few(codes)} means the event, in {frame['event'].sum():,} of {len(frame):,} patients")
+    return frame, used, [Change(text, guess=guess), *table.changes]
 
 
-def _time(endpoint: str) -> re.Pattern[str]:
-    names = words.ENDPOINT_NAMES[endpoint]
-    return re.compile(rf"(?=.)({_UNIT})?(time|t(?=.))?({names})(time|duration|delay)?((in)?({_UNIT}))?")
+def _spelt(name: str) -> dict[str, float]:
+    """The codes that a heading spells out, as in `Censor (alive=0; dead=1)`, each with 1 if it is the event."""
+    pairs = re.findall(r"([a-z]+) ?[=:] ?([012])\b", name.lower())
+    pairs = pairs or [pair[::-1] for pair in re.findall(r"\b([012]) ?[=:,-] ?([a-z]+)", name.lower())]
+    codes = {code: _meaning(word) for word, code in pairs if word not in TRUTH}
+    if len(codes) == 1 and not set(codes) - {"0", "1"}:
+        codes |= {str(1 - int(code)): 1 - value for code, value in codes.items()}
+    return codes if set(codes.values()) == {0, 1} else {}
 
 
-def _status(endpoint: str) -> re.Pattern[str]:
-    names = words.ENDPOINT_NAMES[endpoint]
-    return re.compile(rf"(event|status|e)?({names})(status|event|ind|indicator)?" if endpoint else "event")
+def _key(name: str) -> str:
+    """A heading's key. One that spells out its codes names an outcome, whatever else it says."""
+    if not _spelt(name):
+        return key(name)
+    plain = re.sub(r"cens\w*", "status", key(re.split(r"[(\[]", name)[0]))
+    return plain if words.is_outcome(plain) else "vitalstatus" if re.search("(?i)dea[dt]|died|deceas", name) else plain
+
+
+def _meaning(cell: str) -> float:
+    return 1.0 if cell.lower() in words.EVENT else 0.0 if cell.lower() in words.NO_EVENT else _vital(cell)
 
 
 def _vital(cell: str) -> float:
@@ -89,114 +96,174 @@ class _Table:
     error: Callable[..., InputError]
     changes: list[Change] = field(default_factory=list)
 
-    def choose(self) -> tuple[str, int, int | None]:
-        """The endpoint, and its columns of status and time. With no column of time, it follows from dates of visits."""
-        wanted, (given_status, given_time) = (
-            str(self.settings.get("endpoint", "")).upper(),
-            map(self._given, ("event_column", "time_column")),
-        )
+    def choose(self) -> tuple[str, int, list[int]]:
+        """The endpoint, its column of status, and its column of times or those of dates; none, for days to visits."""
+        wanted = str(self.settings.get("endpoint", "")).upper()
         if wanted and wanted not in ENDPOINTS:
             raise self.error(f"`endpoint` is {wanted}; {nearest(wanted, ENDPOINTS)}")
-        given = [self.keys[i] for i in (given_status, given_time) if i is not None]
-        named = [
-            name for name in ENDPOINTS if any(_time(name).fullmatch(n) or _status(name).fullmatch(n) for n in given)
-        ]
+        given_status, given_times = self._given("event_column"), self._given("time_column")
+        given = [self.keys[i] for i in given_status + given_times]
+        named = [name for name in ENDPOINTS if any(TIME[name].fullmatch(k) or STATUS[name].fullmatch(k) for k in given)]
+        if len(named) > 1:
+            self.changes.append(Change(f"the columns that are set belong to different endpoints: {a_few(named)}", True))
         # A plain `time` and `event` are whatever the user says that they are.
         for endpoint in [wanted, ""] if wanted else [*named[-1:], "", "OS"] if given else words.ENDPOINT_NAMES:
-            if (status := self._status_column(endpoint) if given_status is None else given_status) is None:
+            if not (status := given_status or self._status_column(endpoint)):
                 continue
-            time = self._time_column(endpoint, status) if given_time is None else given_time
-            if time is None and endpoint == "OS":
-                time = self._time_column("", status)
-                if time is None and set(self.keys) & {*words.TO_DEATH, *words.TO_CONTACT}:
-                    return "OS", status, None
-            if time is not None:
+            times = given_times or self._time_column(endpoint, status[0])
+            if not times and endpoint == "OS" and not (times := self._time_column("", status[0])):
+                if set(self.keys) & {*words.TO_DEATH, *words.TO_CONTACT}:
+                    return "OS", status[0], []
+                times = self._dates()[1]
+            if times:
                 if endpoint not in ("", "OS") and not wanted and not given:
-                    used = f"{self.cells.columns[time]} and {self.cells.columns[status]}"
+                    used = f"{self.cells.columns[times[0]]} and {self.cells.columns[status[0]]}"
                     self.changes.append(Change(f"there is no overall survival, so the outcome is that of {used}", True))
-                return endpoint or wanted, status, time
+                return endpoint or wanted, status[0], times
         raise self.error(
             f"no columns of {ENDPOINTS.get(wanted, 'survival')} were found among {a_few(self.cells.columns, 6)}; set "
-            "`time_column` and `event_column`, or give a table that has no outcomes as `samples`"
+            f"`time_column` and `event_column`{self._candidates()}, or give a table that has no outcomes as `samples`"
         )
+
+    def _candidates(self) -> str:
+        """The columns whose values could be a time and an outcome, for a message."""
+        values = {name: stated(column) for name, column in self.cells.items()}
+        times = [name for name, text in values.items() if text.str.fullmatch(r"[\d.,]+").all() and text.nunique() > 2]
+        events = [name for name, text in values.items() if text.nunique() == 2]
+        events = [name for name in events if all(_DIGIT.fullmatch(c) or _meaning(c) >= 0 for c in set(values[name]))]
+        if len(times) == len(events) == 1:
+            return f" (by their values, {advice(time_column=times[0], event_column=events[0])})"
+        return f" (by their values, one of {a_few(times, 8)} and one of {a_few(events, 8)})" if times and events else ""
+
+    def in_days(self, column: int, second_row: str) -> tuple[np.ndarray, str]:
+        """A column of times in days, and its unit: as set, as named, or else as the longest follow-up suggests."""
+        times, name = self.numbers(column), self.cells.columns[column]
+        if unit := str(self.settings.get("time_unit", "")).lower():
+            if not re.fullmatch(UNIT, unit):
+                raise self.error(f"`time_unit` is {unit}; it must be days, weeks, months or years")
+            self.changes.append(Change("", guess={"time_unit": unit}))
+            return times * DAYS[unit[0]], f"in {unit}"
+        named = re.search(rf"^({UNIT})|({UNIT})$", self.keys[column]) or re.fullmatch(UNIT, key(second_row))
+        finite = times[np.isfinite(times)]
+        longest = np.quantile(finite, 0.98) if len(finite) >= ENOUGH else np.nan  # one slip of the pen does not count
+        unit = named[0] if named else "years" if longest <= 30 else "months" if longest <= 365 else "days"
+        if longest * DAYS[unit[0]] > LONGEST:
+            raise self.error(
+                f"{name} goes up to {finite.max():g}, which is no follow-up in {unit}: set `time_unit`, as in "
+                f"{advice(time_unit='days')}, or if these are dates, name another `time_column`"
+            )
+        if (unit != "days" and not named) or longest * DAYS[unit[0]] < 30:
+            text = f"{name} goes up to {finite.max():g}, and is taken as {unit}. If it is not, set `time_unit`, as in "
+            self.changes.append(Change(text + advice(time_unit="months" if unit != "months" else "days"), True))
+        self.changes.append(Change("", guess={f"{'#' * bool(named)}time_unit": unit}))
+        return times * DAYS[unit[0]], f"in {unit}" + ("" if named else ", to judge by its values (`time_unit` sets it)")
 
     def events(self, status: int) -> np.ndarray:
         """1 where the event happened, 0 where it did not, and NaN where that is unknown."""
         column, name = self.cells.iloc[:, status], self.cells.columns[status]
         known = column[~column.str.lower().isin(words.MISSING)]
-        if (code := str(self.settings.get("event_code", ""))) != "":
-            happened = column.map(_code).isin([_code(each) for each in [code, *code.split(",")]])
-            if not happened.any():
+        if codes := listed(code := self.settings.get("event_code")):
+            if not (happened := column.map(_code).isin([_code(each) for each in [str(code), *codes]])).any():
                 raise self.error(f"`event_code` is {code}, but {name!r} holds {a_few(known.unique(), 6)}")
             return np.where(column.isin(known), happened, np.nan)
         meaning, digits = {}, {cell: float(cell[0]) for cell in known.unique() if _DIGIT.fullmatch(cell)}
-        for cell in known[~known.isin(list(digits))].unique():
-            word = "" if {"T", "N"} <= set(known.str.upper()) else cell.lower()  # those mean tumour and normal
-            stated = re.match(r"([01]) ?:", cell)  # as in cBioPortal's 1:Recurred
-            meaning[cell] = 1.0 if word in words.EVENT else 0.0 if word in words.NO_EVENT else _vital(cell)
-            meaning[cell] = (
-                float(stated[1]) if stated and ("TUMOR" in cell.upper() or np.isnan(meaning[cell])) else meaning[cell]
-            )
+        if (spelt := _spelt(name)) and all(cell[0] in spelt for cell in digits):
+            meaning, digits = {cell: spelt[cell[0]] for cell in digits}, {}
+        for cell in known[~known.isin([*digits, *meaning])].unique():
+            meaning[cell] = np.nan if {"T", "N"} <= set(known.str.upper()) else _meaning(cell)  # tumour and normal
+            if (coded := re.match(r"([01]) ?:", cell)) and ("TUMOR" in cell.upper() or np.isnan(meaning[cell])):
+                meaning[cell] = float(coded[1])  # as in cBioPortal's 1:Recurred
             if np.isnan(meaning[cell]):
-                cause = f"{cell[:60]!r} in column {name!r} is not a known status; "
-                cause += f"the codes are {_CODES}, or set `event_code`"
-                raise self.error(cause, list(column).index(cell))
+                cause = f"{cell[:60]!r} in column {name!r} is not a known status; the codes are {_CODES}"
+                raise self.error(f"{cause}, or set `event_code`", list(column).index(cell))
         if one_two := 2 in digits.values():
             if 0 in digits.values() or meaning:
                 row = list(column.map(digits)).index(2)
                 raise self.error(f"column {name!r} mixes 2 with other codes; `event_code` says which is the event", row)
-            self.changes.append(
-                Change("The status is coded as in R: 1 is censored, and 2 is dead (`event_code` sets it).")
-            )
+            self.changes.append(Change("The status is coded as in R: 1 is censored, 2 is dead (`event_code` sets it)."))
         return column.map(meaning | {cell: value - one_two for cell, value in digits.items()}).to_numpy(dtype=float)
 
     def checked(self, endpoint: str, status: int, event: np.ndarray) -> np.ndarray:
         """The events, held against every other column that says who died."""
-        name, confirmed = self.cells.columns[status], "event_code" in self.settings
-        worded = self.cells.iloc[:, status].map(_vital).notna().any()
-        for i in range(len(self.keys)) if endpoint in ("", "OS", "DSS") and not confirmed else ():
+        name, cells = self.cells.columns[status], stated(self.cells.iloc[:, status])
+        if "event_code" in self.settings:
+            return event
+        confirmed = worded = bool(_spelt(name)) or not all(
+            cell in TRUTH or _DIGIT.fullmatch(cell) for cell in set(cells)
+        )
+        for i in range(len(self.keys)) if endpoint in ("", "OS", "DSS") else ():
             dead = self._deaths(i) if i != status else np.full(len(event), np.nan)
             both = ~np.isnan(dead + event)
             differ, other = both & (dead != event), self.cells.columns[i]
-            if (
-                both.sum() >= 3
-                and differ.sum() >= 0.9 * both.sum()
-                and not worded
-                and (endpoint == "OS" or (event[dead != 1] == 0).sum() < 0.1 * (dead != 1).sum())
-            ):
+            living_have_it = endpoint == "OS" or (event[dead != 1] == 0).sum() < 0.1 * (dead != 1).sum()
+            if both.sum() >= 3 and differ.sum() >= 0.9 * both.sum() and not worded and living_have_it:
                 self.changes.append(Change(f"in {name}, 1 means alive, as {other} shows (`event_code` sets it)", True))
                 return 1 - event
             if endpoint == "OS" and self.keys[i] not in words.TO_DEATH and differ.any():
                 if differ.sum() > max(2, 0.05 * both.sum()):
-                    raise self.error(
-                        f"{name} and {other} disagree on {differ.sum():,} patients: set `event_column` and `event_code`"
-                    )
+                    cause = f"{name} and {other} disagree on {differ.sum():,} patients"
+                    raise self.error(f"{cause}: set `event_column` and `event_code`")
                 event = np.where(differ, np.nan, event)  # such a patient is left out, by name
-            confirmed |= both.sum() >= 3
-        if self.keys[status] in ("overallsurvival", "survival") and not worded and not confirmed:
-            raise self.error(
-                f"in {name}, 1 may mean that the patient died or survived: set `event_code` to the code of a death"
+            confirmed |= both.sum() >= 3 and differ.sum() <= 0.1 * both.sum()
+        if _EITHER_WAY.search(self.keys[status]) and not confirmed:
+            options = " or ".join(
+                f"{advice(event_code=code)} for {n:,} events" for code, n in cells.value_counts().items()
             )
+            raise self.error(f"in {name}, either code may mean the event, so set `event_code`: {options}")
         return event
 
-    def from_visits(self, event: np.ndarray) -> tuple[np.ndarray, list[int]]:
-        """The days to death for the dead, and to the last contact for the living. Whoever has a day of death died."""
+    def from_visits(self, event: np.ndarray) -> tuple[np.ndarray, list[int], str]:
+        """The days to death for the dead, and to the last contact for the living."""
         deaths, contacts = (
             [i for i, name in enumerate(self.keys) if name in names] for names in (words.TO_DEATH, words.TO_CONTACT)
         )
         if not deaths or not contacts:
             lacking, who = ("days_to_last_follow_up", "the living") if deaths else ("days_to_death", "the dead")
             raise self.error(f"there is no column {lacking}, so {who} have no time; `time_column` names one for all")
-        death, contact = (np.fmax.reduce([self.numbers(i) for i in columns]) for columns in (deaths, contacts))
-        if (died := (event == 0) & (death > 0) & ~(contact > death)).any():
-            self.changes.append(
-                Change(f"taken as dead, since they have a day of death: {a_few(self.cells.index[died])}", True)
+        days = self._to_last(event, *([self.numbers(i) for i in columns] for columns in (deaths, contacts)))
+        return days, deaths + contacts, "the days to death for the dead, and to the last follow-up for the living"
+
+    def from_dates(self, columns: list[int], event: np.ndarray) -> tuple[np.ndarray, list[int], str]:
+        """The days from the date of entry to that of death or last contact. Of several set, the first is entry."""
+        given = "time_column" in self.settings and len(columns) > 1
+        starts, ends = (columns[:1], columns[1:]) if given else (self._dates(columns)[0], columns)
+        names = list(self.cells.columns[[*starts, *ends]])
+        if len(starts) != 1:
+            example = f", as in {advice(time_column=[names[0], *names[len(starts) :]])}" * bool(starts)
+            raise self.error(
+                f"it is unclear from which date to count ({a_few(names)}): name it first in `time_column`{example}"
             )
+        readings = as_days(pd.Series(self.cells.iloc[:, [*starts, *ends]].to_numpy().ravel()))
+        if len(readings) > 1:
+            raise self.error(f"in {a_few(names)}, the day or the month may come first: write dates as 2020-01-31")
+        dates = readings[0].to_numpy(dtype=float).reshape(len(event), -1)
+        spans = {i: dates[:, at] - dates[:, 0] for at, i in enumerate(ends, 1)}
+        dead = [
+            i for i in ends if re.search("dea[dt]|died|dod", self.keys[i]) and not re.search("last|cens", self.keys[i])
+        ]
+        days = np.fmax.reduce(list(spans.values()))
+        if (days < 0).sum() > 0.1 * len(days) or (days > LONGEST).sum() > 0.1 * len(days):
+            raise self.error(f"the days from {names[0]} to {a_few(names[1:])} are no follow-up: set `time_column`")
+        if 0 < len(dead) < len(ends):
+            days = self._to_last(event, [spans[i] for i in dead], [spans[i] for i in ends if i not in dead])
+        return days, [*starts, *ends], f"the days from {names[0]} to {' or '.join(names[1:])}"
+
+    def _to_last(self, event: np.ndarray, deaths: list[np.ndarray], contacts: list[np.ndarray]) -> np.ndarray:
+        """The day of death or of last contact. Whoever has a day of death died, which changes `event`."""
+        death, contact = np.fmax.reduce(deaths), np.fmax.reduce(contacts)
+        if (died := (event == 0) & (death > 0) & ~(contact > death)).any():
+            names = a_few(self.cells.index[died])
+            self.changes.append(Change(f"taken as dead, since they have a day of death: {names}", True))
         event[(event == 0) & (death > 0)] = np.where(died, 1, np.nan)[(event == 0) & (death > 0)]
-        self.changes.append(
-            Change("The time is the days to death for the dead, and to the last follow-up for the living.")
-        )
-        return np.where(event == 1, death, contact), deaths + contacts
+        return np.where(event == 1, death, contact)
+
+    def _dates(self, ends: Sequence[int] = ()) -> tuple[list[int], list[int]]:
+        """The columns of dates that may be the patients' entry, and those of their death or last contact."""
+        dates = {i: words_of(name) for i, (name, column) in enumerate(self.cells.items()) if are_dates(column)}
+        dates = {i: name for i, name in dates.items() if not re.search("birth|dob|relapse|recur|progress", name)}
+        ends = ends or [i for i, name in dates.items() if re.search(r"dea[dt]|died|dod|last|follow|\bfu|cens", name)]
+        starts = [i for i in dates if i not in ends]
+        return [i for i in starts if re.search("diagnos|dx", dates[i])] or starts, list(ends)
 
     def by_patient(self, rows: pd.DataFrame, latest: bool) -> pd.DataFrame:
         """Merge each patient's rows, and leave out those with no outcome. With `latest`, rows are visits."""
@@ -229,37 +296,39 @@ class _Table:
         if self.keys[column] in words.TO_DEATH:
             return np.where(cells.str.match(r"[1-9]"), 1.0, np.nan)
         if self.keys[column] in ("alive", "living", "survived", "dead", "died", "deceased"):
-            yes = cells.map({"1": 1.0, "true": 1.0, "yes": 1.0, "0": 0.0, "false": 0.0, "no": 0.0}).to_numpy(
-                dtype=float
-            )
+            yes = cells.map(TRUTH).to_numpy(dtype=float)
             return yes if self.keys[column][0] == "d" else 1 - yes
         vital = cells.map({cell: _vital(cell) for cell in cells.unique()}).astype(float)
         of_disease = re.search("dss|specific", self.keys[column])  # there, a death from another cause counts as alive
-        return vital.where(
-            np.full(len(vital), (vital.notna() | cells.isin(words.MISSING)).mean() >= 0.8 and not of_disease)
-        ).to_numpy()
+        worded = (vital.notna() | cells.isin(words.MISSING)).mean() >= 0.8
+        return vital.to_numpy() if worded and not of_disease else np.full(len(vital), np.nan)
 
-    def _given(self, setting: str) -> int | None:
-        if (name := self.settings.get(setting)) and key(name) not in self.keys:
-            raise self.error(f"`{setting}` is {name}, which is not here; {nearest(name, self.cells.columns)}")
-        return (list(self.cells).index(name) if name in self.cells else find(self.keys, [key(name)])) if name else None
+    def _given(self, setting: str) -> list[int]:
+        """The columns that a setting names."""
+        value, names, keys = self.settings.get(setting), list(self.cells), list(map(key, self.cells))
+        wanted = [value] if isinstance(value, str) and key(value) in keys and value else listed(value)
+        for name in (name for name in wanted if key(name) not in keys):
+            raise self.error(f"`{setting}` is {name}, which is not here; {nearest(name, names)}")
+        return [names.index(name) if name in names else keys.index(key(name)) for name in wanted]
 
-    def _status_column(self, endpoint: str) -> int | None:
-        named = [i for i, name in enumerate(self.keys) if _status(endpoint).fullmatch(name)]
+    def _status_column(self, endpoint: str) -> list[int]:
+        named = [i for i, name in enumerate(self.keys) if STATUS[endpoint].fullmatch(name)]
         # A bare `OS` is the outcome in Xena's tables, and the time in many others.
-        named = [i for i in named if not _time(endpoint).fullmatch(self.keys[i]) or self._holds_codes(i)]
+        named = [i for i in named if not TIME[endpoint].fullmatch(self.keys[i]) or self._holds_codes(i)]
         if endpoint == "OS":
             named += [self.keys.index(name) for name in words.VITAL if name in self.keys]
-            named.sort(
-                key=lambda i: bool(re.search("followup|^fus?tatus|^eos$", self.keys[i]))
-            )  # may mean other things
-        return self._only(named)
+            named.sort(key=lambda i: bool(re.search("followup|^fus?tatus|^eos$", self.keys[i])))  # these are vague
+            # The words "dead" and "alive" say what a column is, whatever it is called.
+            unnamed = (i for i, name in enumerate(self.keys) if not words.is_outcome(name))
+            named = named or [i for i in unnamed if {0, 1} <= set(self._deaths(i))]
+        return self._only([i for i in named if not are_dates(self.cells.iloc[:, i])])
 
-    def _time_column(self, endpoint: str, status: int) -> int | None:
+    def _time_column(self, endpoint: str, status: int) -> list[int]:
         keys = self.keys
-        named = [i for i, name in enumerate(keys) if i != status and _time(endpoint).fullmatch(name)]
-        named = [i for i in named if keys[i] not in ("year", "month", "day", "week", *words.TO_DEATH)]  # dates
-        named = [i for i in named if re.search(rf"time|{_UNIT}", keys[i]) or not self._holds_codes(i)]
+        named = [i for i, name in enumerate(keys) if i != status and TIME[endpoint].fullmatch(name)]
+        named = [i for i in named if keys[i] not in ("year", "month", "day", "week", *words.TO_DEATH)]
+        named = [i for i in named if not are_dates(self.cells.iloc[:, i])]
+        named = [i for i in named if re.search(rf"time|{UNIT}", keys[i]) or not self._holds_codes(i)]
         if len(named) > 1:
             named = [i for i in named if self.cells.columns[i] != _JOINED]
         # A time to death, or a follow-up beside one, holds for only some of the patients.
@@ -268,11 +337,11 @@ class _Table:
         named.sort(key=lambda i: (bool(re.search("followup|fu", keys[i])), keys[i] != "time", "day" not in keys[i]))
         return self._only(named)
 
-    def _only(self, columns: list[int]) -> int | None:
-        """The first of the columns, unless another of the same name contradicts it."""
+    def _only(self, columns: list[int]) -> list[int]:
+        """The first of the columns, if any, unless another of the same name contradicts it."""
         if columns and len(self.cells[[name := self.cells.columns[columns[0]]]].T.drop_duplicates()) > 1:
             raise self.error(f"two columns are called {name!r}, and they differ; remove one")
-        return columns[0] if columns else None
+        return columns[:1]
 
     def _holds_codes(self, column: int) -> bool:
         return not any(

@@ -1,10 +1,14 @@
 """From counts or linear values to comparable logarithms."""
 
+import itertools
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from omicslib.errors import InputError, a_few
 from omicslib.preprocess.changes import Change
+from omicslib.settings import advice
 
 __all__ = ["is_log", "normalise_counts", "on_one_scale", "scale_of", "size_factors", "to_log"]
 
@@ -19,17 +23,6 @@ def is_log(expression: pd.DataFrame) -> bool:
     A few values far above the rest, such as 999 for a missing one, do not change the answer. Linear values differ from
     those in that they thin out gradually, so that about as many lie just below 50 as above it.
 
-    Parameters
-    ----------
-    expression
-        Genes x samples.
-
-    Returns
-    -------
-    True for logarithms.
-
-    Examples
-    --------
     >>> is_log(pd.DataFrame([[3.5, 12.1]])), is_log(pd.DataFrame([[3.5, 1200.0]])), is_log(pd.DataFrame([[0, 12]]))
     (True, False, False)
     """
@@ -44,21 +37,9 @@ def is_log(expression: pd.DataFrame) -> bool:
 def scale_of(expression: pd.DataFrame, scale: str = "auto") -> str:
     """What a matrix holds: "log", "counts", "linear", or "normalised" if `scale` says so.
 
-    Linear values are counts if most of those above zero are whole numbers, as RSEM's expected counts are too.
+    Linear values are counts if most of those above zero are whole numbers, as RSEM's expected counts are too. `scale`
+    is as for `on_one_scale`.
 
-    Parameters
-    ----------
-    expression
-        Genes x samples.
-    scale
-        "auto", or what the matrix is known to hold: "log", "counts", "linear" or "normalised".
-
-    Returns
-    -------
-    One of those words.
-
-    Examples
-    --------
     >>> scale_of(pd.DataFrame([[3, 1200]])), scale_of(pd.DataFrame([[3.5, 1200.1]]))
     ('counts', 'linear')
     """
@@ -69,24 +50,13 @@ def scale_of(expression: pd.DataFrame, scale: str = "auto") -> str:
     if scale == "auto" and is_log(expression):
         return "log"
     values = _sample(expression)
-    return "counts" if 2 * (values[values > 0] % 1 == 0).sum() > (values > 0).sum() else "linear"
+    whole = 2 * (values[values > 0] % 1 == 0).sum() > (values > 0).sum()
+    return "counts" if whole and not _zeros_are_gaps(values, 200) else "linear"
 
 
 def to_log(expression: pd.DataFrame, scale: str = "auto") -> pd.DataFrame:
-    """The matrix as it is if it holds logarithms, and else log2(x + 1). For counts, see `normalise_counts`.
-
-    Parameters
-    ----------
-    expression
-        Genes x samples.
-    scale
-        "auto", or what the matrix is known to hold: "log", "counts", "linear" or "normalised".
-
-    Returns
-    -------
-    The matrix on a log scale.
-    """
-    return expression if scale_of(expression, scale) == "log" else np.log2(_not_negative(expression) + 1)
+    """The matrix as it is if it holds logarithms, and else log2(x + 1). For counts, see `normalise_counts`."""
+    return expression if scale_of(expression, scale) == "log" else np.log2(_not_negative(expression, scale, []) + 1)
 
 
 def size_factors(counts: pd.DataFrame) -> pd.Series:
@@ -138,7 +108,7 @@ def normalise_counts(counts: pd.DataFrame) -> pd.DataFrame:
     >>> normalise_counts(pd.DataFrame({"a": [0.5, 1.5], "b": [2, 6]})).round(3).to_numpy().tolist()
     [[1.0, 1.0], [2.0, 2.0]]
     """
-    return np.log2(_not_negative(counts) / size_factors(counts) + 1)
+    return np.log2(_not_negative(counts, "auto", []) / size_factors(counts) + 1)
 
 
 def on_one_scale(
@@ -166,25 +136,57 @@ def on_one_scale(
     InputError
         If the two are in units that no factor converts, such as counts and TPM.
     """
-    parts = [tumours]
-    if normals is not None:
-        shared = tumours.index.intersection(normals.index, sort=False)
-        if shared.empty:
-            raise InputError(f"the tumours ({a_few(tumours.index)}) and normals ({a_few(normals.index)}) share no gene")
-        parts = [tumours.loc[shared], normals.loc[shared]]
     changes: list[Change] = []
-    parts, kinds = zip(*(_unlogged(part, scale, changes) for part in parts), strict=True)
+    parts = [judged(part, scale, changes) for part in (tumours, normals) if part is not None]
+    logged, more = as_logarithms(parts, strict=scale != "log")
+    return logged[0], logged[1] if normals is not None else None, [each for each in changes + more if each.text]
+
+
+def judged(table: pd.DataFrame, scale: str, changes: list[Change]) -> tuple[pd.DataFrame, str]:
+    """A table with what its values stand for, and their kind as `scale_of` names it. This adds to `changes`."""
+    kind, values = scale_of(table, scale), _sample(table)
+    setting = kind  # the value of `scale` that does the same; none but "auto" mends logarithms
+    if kind == "log" and (wild := table.abs() > LARGEST_LOG).any(axis=None) and (scale == "auto" or is_log(table)):
+        row = wild.any(axis=1).argmax()
+        first = f"{table.iloc[row][(sample := wild.iloc[row].idxmax())]:g} for {table.index[row]} in {sample}"
+        text = f"{wild.to_numpy().sum():,} values cannot be logarithms, and count as missing ({first})"
+        table, values = table.mask(wild), values[np.abs(values) <= LARGEST_LOG]
+        changes.append(Change(text, True))
+    if scale not in ("log", "counts") and _zeros_are_gaps(values, 10 if kind == "log" else 200):
+        undo = advice(scale="log" if kind == "log" else "counts")
+        text = f"Its zeros lie far below all other values, so they count as gaps ({undo} keeps them)"
+        table, setting = table.mask(table == 0), "auto" if kind == "log" else kind
+        changes.append(Change(text))
+    elif scale == "auto" and kind == "log" and (form := _form_of_logarithm(values)):
+        (base, offset, kind), setting = form, "auto"
+        table = (base**table - offset).mask(table <= values.min(), 0.0) if kind == "linear" else base**table - offset
+        name = f"log{base:g}({'count' if kind == 'counts' else 'x'} + {offset:g})".replace("log2.71828", "ln")
+        changes.append(
+            Change(f"The values are {name}, and were turned back ({advice(scale='log')} leaves them as they are)")
+        )
+    changes.append(Change("", guess={"scale": setting}))
+    return table if kind == "log" else _not_negative(table, scale, changes), kind
+
+
+def as_logarithms(parts: Sequence[tuple[pd.DataFrame, str]], strict: bool) -> tuple[list[pd.DataFrame], list[Change]]:
+    """The tumours, and any normals, each as `judged` gives it, on one log scale. With `strict`, doubt refuses."""
+    tables, kinds, changes = [table for table, _ in parts], [kind for _, kind in parts], []
+    if len(tables) == 2:
+        if (shared := tables[0].index.intersection(tables[1].index, sort=False)).empty:
+            raise InputError(
+                f"the tumours ({a_few(tables[0].index)}) and normals ({a_few(tables[1].index)}) share no gene"
+            )
+        tables = [table.loc[shared] for table in tables]
     if len(set(kinds)) > 1 and "counts" in kinds:
         raise InputError(
             f"the tumours' values are {kinds[0]} and the normals' are {kinds[1]}, which no factor converts: "
-            "give both in the same units, or set `scale` if they are"
+            "give both in the same units"
         )
     if "log" in kinds:
-        logged = [to_log(part, kind) for part, kind in zip(parts, kinds, strict=True)]
+        logged = [table if kind == "log" else np.log2(table + 1) for table, kind in zip(tables, kinds, strict=True)]
         done = "log, used as it is" if set(kinds) == {"log"} else f"{' and '.join(kinds)}; linear became log2(x + 1)"
     else:
-        together = _not_negative(pd.concat(parts, axis=1, ignore_index=True))
-        done = "linear, so log2(x + 1) is used"
+        together, done = pd.concat(tables, axis=1, ignore_index=True), "linear, so log2(x + 1) is used"
         if len(together) >= _FEWEST_GENES and (kinds[0] == "counts" or (kinds[0] == "linear" and _uneven(together))):
             factors = size_factors(together)
             together = together / factors
@@ -192,39 +194,42 @@ def on_one_scale(
                 f"{kinds[0]}, so each sample is divided by its size factor (Anders and Huber 2010), which ranges "
                 f"from {factors.min():.2g} to {factors.max():.2g}, and log2(x + 1) is used"
             )
-        both, split = np.log2(together + 1), parts[0].shape[1]
+        both, split = np.log2(together + 1), tables[0].shape[1]
         halves = both.iloc[:, :split], both.iloc[:, split:]
-        logged = [half.set_axis(part.columns, axis=1) for half, part in zip(halves, parts, strict=False)]
+        logged = [half.set_axis(table.columns, axis=1) for half, table in zip(halves, tables, strict=False)]
     if len(logged) == 2 and "log" in kinds and (difference := _difference_of_scale(*logged)):
-        if scale != "log":
-            raise InputError(f'{difference}. Give both in the same units, or set `scale` to "log" if they are')
+        if strict:
+            otherwise = f", or {advice(scale='log')} if they are" * (set(kinds) == {"log"})
+            raise InputError(f"{difference}. Give both in the same units{otherwise}")
         changes.append(Change(difference, True))
-    changes.append(Change(f"Scale: {done} (`scale` sets it)"))
-    return logged[0], logged[1] if normals is not None else None, changes
+    return logged, [*changes, Change(f"Scale: {done} (`scale` sets it)")]
 
 
-def _unlogged(table: pd.DataFrame, scale: str, changes: list[Change]) -> tuple[pd.DataFrame, str]:
-    """A table and its kind. Logarithms lose their impossible values, and logged counts become counts again."""
-    if (kind := scale_of(table, scale)) != "log":
-        return table, kind
-    if (wild := table.abs() > LARGEST_LOG).any(axis=None) and is_log(table):
-        gene, sample = (wild.index[(row := wild.any(axis=1).argmax())], wild.columns[wild.iloc[row].argmax()])
-        first = f"{table.iloc[row][sample]:g} for {gene} in {sample}"
-        changes.append(
-            Change(f"{wild.to_numpy().sum():,} values cannot be logarithms, and count as missing ({first})", True)
-        )
-        table = table.mask(wild)
-    values = _sample(table)
+def floor_of(table: pd.DataFrame) -> float:
+    """The value that stands for "not detected": the lowest, if many genes have it, as in log2(x + 0.5); else 0."""
+    values = table.to_numpy(dtype=float)
+    at = values == (lowest := np.fmin.reduce(values, axis=None, initial=np.inf))
+    return float(lowest) if at.sum() >= max(20, 0.005 * at.size) and at.any(axis=1).sum() >= 3 else 0.0
+
+
+def _form_of_logarithm(values: np.ndarray) -> tuple[float, float, str] | None:
+    """The base, the offset and what was logged, where the values show that they are not a plain log2(x + 1)."""
     small = np.exp2(values[(values > 0) & (values < 6)]) - 1
     # Rounding to two decimals moves a count of 63 by 0.2; other values would be that close to a whole one in 2 of 5.
-    if (
-        len(np.unique(small)) >= 10
-        and values.min() >= 0
-        and (np.abs(small - small.round()) < 0.004 * (small + 1)).all()
-    ):
-        changes.append(Change("The values are log2(count + 1), and were turned back into counts"))
-        return np.exp2(table) - 1, "counts"
-    return table, "log"
+    whole = (np.abs(small - small.round()) < 0.004 * (small + 1)).all()
+    if len(np.unique(small)) >= 10 and values.min() >= 0 and whole:
+        return 2, 1, "counts"
+    if values.size and (values == values.min()).sum() >= max(20, 0.005 * values.size):  # all the zeros
+        for base, offset in itertools.product((2, np.e), (0.1, 0.01, 0.001, 0.0001)):
+            if abs(values.min() - np.log(offset) / np.log(base)) < 0.005:
+                return base, offset, "linear"
+    return None
+
+
+def _zeros_are_gaps(values: np.ndarray, least: float) -> bool:
+    """Whether zeros stand apart from all else, as where a mass spectrometer saw nothing. Counts run down to 1."""
+    seen = values[values != 0]
+    return 100 <= len(seen) < len(values) and bool(np.quantile(seen, 0.001) > least)
 
 
 def _uneven(linear: pd.DataFrame) -> bool:
@@ -264,10 +269,17 @@ def _sample(table: pd.DataFrame) -> np.ndarray:
     return values[~np.isnan(values)]
 
 
-def _not_negative(linear: pd.DataFrame) -> pd.DataFrame:
-    if (negative := (linear < 0).any(axis=1)).any():
+def _not_negative(linear: pd.DataFrame, scale: str, changes: list[Change]) -> pd.DataFrame:
+    """Linear values with 0 for the negative ones, which subtracting a background or a batch leaves among the lowest."""
+    if not (negative := linear < 0).any(axis=None):
+        return linear
+    values, genes = _sample(linear), a_few(linear.index[negative.any(axis=1)])
+    if scale == "auto" and (values < 0).mean() > 0.1 and values.min() < -1:
+        centred = f"; if logarithms or z-scores, {advice(scale='log')}" * bool((values <= LARGEST_LOG).mean() > 0.95)
         raise InputError(
-            f"the values are taken as linear, but some are negative (in {a_few(linear.index[negative])}): "
-            'set `scale` to "log" to use them as they are'
+            f"the values go up to {values.max():g}, but many are negative (in {genes}), so set `scale`. If they are "
+            f"linear, {advice(scale='linear')} takes the negative ones for 0{centred}"
         )
-    return linear
+    text = f"{negative.to_numpy().sum():,} negative values among linear ones count as 0 (in {genes})"
+    changes.append(Change(text, (values < 0).mean() > 0.1))
+    return linear.clip(lower=0)

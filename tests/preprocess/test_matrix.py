@@ -24,3 +24,31 @@ def test_a_gap_takes_the_mean_of_the_ten_nearest_genes():
 def test_large_and_negative_values_are_not_guessed_at():
     with pytest.raises(InputError, match="scale"):
         preprocess.to_log(pd.DataFrame([[-3.0, 900.0]]))
+
+
+@pytest.mark.parametrize("share", [0.05, 0.6])
+def test_imputation_gives_scikit_learns_values(share):
+    from sklearn.impute import KNNImputer
+
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.uniform(2, 14, (300, 1)) + rng.normal(size=(300, 12)))
+    table = table.mask(rng.random(table.shape) < share).dropna(how="all")
+    table.iloc[:-8, 0] = np.nan  # a sample with fewer donors than neighbours
+    table = table.dropna(how="all")
+    np.testing.assert_allclose(preprocess.impute(table), KNNImputer(n_neighbors=10).fit_transform(table))
+
+
+def test_a_batch_of_two_does_not_come_out_as_mirror_images():
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(2000, 30)))
+    corrected = preprocess.correct_batches(noise, pd.Series(["two"] * 2 + ["rest"] * 28))
+    assert corrected[0].corr(corrected[1]) > -0.7  # subtracting their plain mean gives -1
+
+
+def test_groups_that_are_kept_lose_none_of_their_difference():
+    rng, treated = np.random.default_rng(0), np.arange(40) < 20
+    batch = pd.Series(np.where(np.arange(40) % 20 < 3, ~treated, treated))  # mostly, a batch is one group
+    table = pd.DataFrame(rng.normal(size=(500, 40)) + 2 * treated + np.outer(rng.normal(size=500), batch))
+    corrected = preprocess.correct_batches(table, batch, keep=pd.Series(treated))
+    assert (corrected.loc[:, treated].mean(axis=None) - corrected.loc[:, ~treated].mean(axis=None)) == pytest.approx(
+        2, abs=0.1
+    )

@@ -14,7 +14,6 @@ from omicslib import io, preprocess
 from omicslib.cache import cached
 from omicslib.datasets.files import by_name
 from omicslib.datasets.inputs import Inputs
-from omicslib.datasets.own_cohort import OwnCohort
 from omicslib.datasets.sources import atlas
 from omicslib.errors import InputError
 from omicslib.folders import bundled
@@ -221,10 +220,7 @@ def _measured(inputs: Inputs, genes: pd.Index, threshold: float) -> tuple[dict[s
 
 def _measured_control(inputs: Inputs, path: Path, genes: pd.Index, threshold: float) -> pd.Series:
     """The same for normal tissue whose cancer is given as a list."""
-    sheets = [*inputs.paths("samples"), *inputs.paths("clinical")]
-    stored = OwnCohort(inputs.files, inputs.data, inputs.scale, sheets).samples(path, "normal")[1].values
-    if stored.empty:
-        raise InputError(f"{path}: none of its samples is normal tissue; `sample_type_column` says which are")
+    stored = inputs.normals_of(path)
     normals, _, least = _logged(inputs, path, stored, None, threshold)
     return _calls(inputs, path, "normal samples", normals, least, threshold, genes)
 

@@ -1,0 +1,351 @@
+"""What a column of annotations means. Its name proposes a role, and its values must bear that out."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from omicslib import vocabulary as words
+from omicslib.errors import InputError, a_few, counted
+from omicslib.preprocess.changes import Change
+from omicslib.settings import advice, listed
+from omicslib.vocabulary import key
+
+__all__ = ["kind_of", "reading", "roles"]
+
+ROLES = {"batch": "technical", "depth": "technical", "sex": "biological", "biology": "biological", "": "unclassified"}
+# The first that matches decides, so "tumour site" and "depth of invasion" are biology, and "tissue source site" is not.
+_WORDS = [
+    ("sex", r"sex|gender|(fe)?male"),
+    ("batch", r"\w*batch\w*|plates?|plateid|lanes?|flow ?cell\w*|sentrix\w*|source site|(scan|hyb\w*|run) ?date"),
+    (
+        "biology",
+        r"\w*subtypes?|pam ?50|claudin|cms|er|pr|pgr|her|erbb|esr|o?estrogen|progesterone|receptor|ihc|grade|stage"
+        r"|histolog\w*|(tumou?r|cancer|tissue|cell|sample) (type|site|size|class)|purity|basal|lum(inal|a|b)|tnbc|msi"
+        r"|idh|hpv|ebv|muta\w*|metasta\w*|relapse|recurrence|death|birth|response|invasion|breslow|anatomic\w*"
+        r"|primary site|age|smok\w*|nodes?|diagnosis",
+    ),
+    (
+        "depth",
+        r"depth|reads?|lib(rary)? ?size|(size|scale|scaling|norm) ?factors?|(total|n|num) ?(counts?|umis?|features?)"
+        r"|umis?|coverage|(genes )?detected|n ?genes|mapped|mapping|(percent|pct) present",
+    ),
+    (
+        "batch",
+        r"runs?|runid|chips?|slides?|arrays?|scan\w*|hyb\w*|dates?|cent(re|er)s?|sites?|tss|hospitals?|institut\w*"
+        r"|labs?|laboratory|platforms?|gpl|gse|series|study|data ?set|cohort|instrument|machine|sequenc\w*|kits?|lots?"
+        r"|protocol|prep\w*|library|pool|extraction|process\w*|operator|technician|rin|rna (quality|integrity)|dv"
+        r"|degradation|ffpe|preservation|storage|ischa?emi\w*",
+    ),
+    # These are biology only when they stand alone: "tissue embedding" and "storage condition" are not.
+    (
+        "biology",
+        r"^(tissue|disease|normal|treatment|condition|phenotype|genotype|biopsy|primary|colon|rect(um|al)|liver|lung"
+        r"|brain|bone|left|right)( (type|group|status|state|site))?$",
+    ),
+]
+_KINDS = [(kind, re.compile(rf"\b(?:{pattern})\b")) for kind, pattern in _WORDS]
+_DATE = r"\d{1,4}([-./])(\d\d?|[A-Za-z]{3})\1\d{1,4}([ T][\d:.]+Z?)?"
+_DATE_FORMS = ("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%m-%y", "%m-%d-%y", "%d-%b-%Y", "%d-%b-%y")
+TRUTH = dict.fromkeys(("1", "1.0", "true", "yes", "y"), 1.0) | dict.fromkeys(("0", "0.0", "false", "no", "n"), 0.0)
+
+
+def kind_of(column: pd.Series) -> str:
+    """One of "sex", "batch", "depth", "biology", "identifier" and "outcome", or "" if nothing tells.
+
+    >>> [kind_of(pd.Series(["a"], name=name)) for name in ("ScanDate", "lib.size", "Breslow depth", "platelets")]
+    ['batch', 'depth', 'biology', '']
+    >>> kind_of(pd.Series(["batch: 1", "batch: 2"], name="characteristics_ch1.2"))
+    'batch'
+    """
+    settled = column.attrs.get("kinds", {})
+    return settled[column.name] if column.name in settled else guessed_kind(column)[0]
+
+
+def roles(samples: pd.DataFrame) -> pd.Series:
+    """Each annotation's role: "technical", "biological", "identifier", "outcome" or "unclassified".
+
+    A cohort's `samples` carry in their `attrs` what the user's settings say.
+    """
+    return pd.Series({name: kind_of(column) for name, column in samples.items()}, dtype=object).replace(ROLES)
+
+
+def reading(samples: pd.DataFrame) -> pd.DataFrame:
+    """By column of a cohort's `samples` and clinical table: its `role`, the `evidence` for it, and some `values`."""
+    rows = {name: (role, guessed_kind(samples[name])[1]) for name, role in roles(samples).items()}
+    read_as = samples.attrs.get("read_as", {})
+    table = pd.DataFrame.from_dict(read_as | rows | read_as, orient="index", columns=["role", "evidence"])
+    table["values"] = [a_few(samples[name].dropna().unique()) if name in samples else "" for name in table.index]
+    return table.rename_axis("column")
+
+
+def guessed_kind(column: pd.Series) -> tuple[str, str]:
+    """`kind_of` without the settings, and the evidence for it."""
+    if words.is_outcome(key(column.name)):
+        return "outcome", "its name is that of a follow-up time or an outcome"
+    kinds = [_kind(value)[0] for value in column.dropna().unique()[:20]]
+    commonest = max(kinds, key=kinds.count, default="")
+    (named, word), valued = _kind(column.name), commonest if 2 * kinds.count(commonest) > len(kinds) else ""
+    # A "site" is a hospital, unless its values are such as colon and rectum; a "tissue" may be FFPE or frozen.
+    if valued and (not named or word in ("site", "sites", "tissue", "condition", "cohort", "study", "data set")):
+        return valued, "the words among its values"
+    return named, f'its name has "{word}"' if named else "neither its name nor its values tell"
+
+
+def words_of(text: object) -> str:
+    """The words of a name, in lower case and between spaces."""
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", str(text))
+    return " ".join(re.findall(r"[a-z]+|50", parted.lower()))
+
+
+def _kind(text: object) -> tuple[str, str]:
+    plain = words_of(text)
+    return next(((kind, match[0]) for kind, pattern in _KINDS if (match := pattern.search(plain))), ("", ""))
+
+
+def stated(column: pd.Series) -> pd.Series:
+    """The cells that hold something, as text in lower case."""
+    text = column.dropna().astype(str).str.lower()
+    return text[~text.isin(words.MISSING)]
+
+
+def are_dates(column: pd.Series) -> bool:
+    text = stated(column.iloc[:500])
+    return not text.empty and text.str.fullmatch(_DATE).mean() >= 0.8
+
+
+def as_days(cells: pd.Series) -> list[pd.Series]:
+    """Dates as numbers of days: once for each different reading, day or month first, that fits the most cells."""
+    text = cells.astype(str).str.replace(r"[ T][\d:.]+Z?$", "", regex=True).str.replace(r"[./]", "-", regex=True)
+    parsed = [pd.to_datetime(text, format=form, errors="coerce") for form in _DATE_FORMS]
+    best = [(dates - pd.Timestamp(0)).dt.days for dates in parsed if dates.count() == max(map(pd.Series.count, parsed))]
+    return [days for i, days in enumerate(best) if not any(days.equals(other) for other in best[:i])]
+
+
+# Tumour or normal tissue
+
+
+def type_of(value: str) -> str:
+    """What a value in lower case says that a sample is: "tumour", "later tumour", "normal", "other", or ""."""
+    return next((kind for kind, pattern in words.SAMPLE_KINDS.items() if pattern.search(value.replace("_", " "))), "")
+
+
+def sample_types(cells: pd.DataFrame, settings: Mapping[str, Any]) -> tuple[pd.Series | None, str, list[Change]]:
+    """Each row's type, from a table of text, or None if no column tells; the column that does; and any caution."""
+    chosen = key(settings.get("sample_type_column", ""))
+    codes = [code.lower() for code in listed(settings.get("normal_code"))]
+    if chosen == "none":
+        return None, "", []
+    # How strongly a name proposes the role: 3 if a setting gives it, and 0 if only the values can speak.
+    claims = [
+        (3 * (k == chosen != "") or 2 * (k in words.SAMPLE_TYPE) or k in words.TISSUE) for k in map(key, cells.columns)
+    ]
+    found = []
+    for claim, (name, column) in sorted(zip(claims, cells.items(), strict=True), key=lambda pair: -pair[0]):
+        kinds = _types_in(column, claim, codes)
+        if any(kinds.values()):
+            found.append((claim, str(name), column.str.lower(), kinds))
+        if claim == 3 or (claim == 2 and len(kinds) == 2 and all(len(value) <= 2 for value in kinds)):
+            _require_understood(str(name), kinds, codes if claim == 3 else [])
+    if not found:
+        return None, "", []
+    _, name, text, kinds = min(found, key=lambda each: (each[0] < 3, "normal" not in each[3].values()))
+    types, changes = text.map(kinds).astype(object), []
+    if (unknown := types == "").any() and set(kinds.values()) - {"", "normal", "other"}:
+        changes = [_unknown_types(name, cells.loc[:, [name]].iloc[:, 0], types)]
+    types = types.mask(unknown, "other" if changes else "tumour")
+    for _, _, other, theirs in found:  # GDC tells tumour from normal in one column, and primary from later in another
+        types = types.mask((types == "tumour") & (other.map(theirs) == "later tumour"), "later tumour")
+    return types, name, changes
+
+
+def _types_in(column: pd.Series, claim: int, codes: list[str]) -> dict[str, str]:
+    """The type of each value, "" where it is unknown; none unless the values bear out that the column holds types."""
+    text = stated(column)
+    if text.nunique() > 50 or (claim < 2 and text.str.contains(words.SUBTYPE).any()):
+        return {}
+    kinds = {value: type_of(value) if claim > 1 or not value[:1].isdigit() else "" for value in text.unique()}
+    if set(codes) & set(kinds):  # what else is called normal is then neither the chosen tissue nor a tumour
+        rest = {"": "tumour", "normal": "other"}
+        return {value: "normal" if value in codes else rest.get(kind, kind) for value, kind in kinds.items()}
+    known = set(kinds.values()) - {""}
+    if claim > 1 or (claim and "normal" in known and len(kinds) > 1):
+        return kinds
+    letters = all(len(value) == 1 for value in kinds) and set(kinds) != {"t", "n"}  # which could mean anything
+    telling = len(known) > 1 and known != {"normal", "other"} and 2 * (text.map(kinds) != "").sum() >= len(column)
+    return kinds if telling and not letters and ("normal" in known or all(kinds.values())) else {}
+
+
+def _require_understood(name: str, kinds: Mapping[str, str], codes: list[str]) -> None:
+    if codes and not set(codes) & set(kinds):
+        raise InputError(f"`normal_code` is {', '.join(codes)}, but {name} holds {a_few(kinds, 6)}")
+    if not kinds or not (all(kinds.values()) or {"normal", "tumour"} & set(kinds.values())):
+        raise InputError(
+            f"it is unclear which of {a_few(kinds, 6)} in {name} is normal tissue: set `normal_code` to it, or else "
+            f"give {advice(sample_type_column='none')}"
+        )
+
+
+def _unknown_types(name: str, column: pd.Series, types: pd.Series) -> Change:
+    """Put to the user the values that are no known word, in a column whose other values are."""
+    unknown, normal = column[types == ""].unique(), list(column[types == "normal"].unique())
+    as_tumours = {"sample_type_column": name, "normal_code": normal} if normal else {"sample_type_column": "none"}
+    text = (
+        f"it is unclear whether {a_few(unknown, 6)} in {name} means a tumour. If so, give {advice(**as_tumours)}; "
+        f"if normal tissue, {advice(sample_type_column=name, normal_code=[*normal, *unknown])}"
+    )
+    if (types == "").sum() > types.isin(["tumour", "later tumour"]).sum():
+        raise InputError(text)
+    return Change(f"{counted((types == '').sum(), 'sample')} left out, since {text}", True)
+
+
+# Samples to leave out
+
+
+def exclusions(known: pd.DataFrame, setting: Any) -> dict[Any, pd.Series]:
+    """The samples that each column marks for leaving out. `setting` is `exclude_column`: `name` or `name=this|that`."""
+    chosen = {key(name): values for name, _, values in (item.partition("=") for item in listed(setting))}
+    found = {}
+    for name, column in known.items():
+        if chosen.get(key(name)):
+            marks = stated(column).str.removesuffix(".0").isin(chosen[key(name)].lower().split("|"))
+            if not marks.any():
+                raise InputError(f"`exclude_column` is {name}={chosen[key(name)]}, but no sample has that value")
+        elif key(name) in chosen or (not chosen and words.EXCLUSION.fullmatch(words_of(name))):
+            if (marks := _marks(column, bool(chosen))) is None and chosen:
+                some = stated(column).unique()
+                raise InputError(
+                    f"it is unclear which of {a_few(some, 6)} in {name} marks a sample to leave out: name it in "
+                    f"`exclude_column`, as in {advice(exclude_column=f'{name}={some[-1]}')}"
+                )
+        else:
+            plain = not chosen and column.dtype == object and set(stated(column)) <= {"included", "excluded"}
+            marks = stated(column) == "excluded" if plain else None
+        if marks is not None and (marks.any() or key(name) in chosen):
+            found[name] = marks.reindex(known.index, fill_value=False)
+    return found
+
+
+def _marks(column: pd.Series, chosen: bool) -> pd.Series | None:
+    """Which cells of a column about exclusion say so; None if its values do not settle that."""
+    text, name = stated(column), words_of(column.name)
+    to_leave, to_keep = (re.search(pattern, name) for pattern in (words.LEAVE_OUT, words.KEEP))
+    if text.isin(list(TRUTH)).all():
+        return None if not (to_leave or to_keep or chosen) else text.map(TRUTH) == bool(to_leave or not to_keep)
+    if (worded := text.str.match(words.LEAVE_OUT)).any():
+        return worded
+    reasons = (to_leave or chosen) and not pd.api.types.is_numeric_dtype(column)
+    marks = ~(text.str.match(words.KEEP) | (text.map(TRUTH) == 0))  # a reason, beside blanks or "no"
+    return marks if reasons and 2 * marks.sum() <= len(column) else None
+
+
+# Covariates
+
+
+def by_patient(table: pd.DataFrame) -> pd.DataFrame:
+    """Each patient's first value in each column. Rows on the primary disease, and on a tumour, come first."""
+    if not table.index.has_duplicates:
+        return table
+    later = pd.Series(False, table.index).to_numpy()
+    for name, column in table.astype(str).items():
+        if key(name) == "diagnosisisprimarydisease":
+            later = later | (column.str.lower() != "true").to_numpy()
+        elif key(name) in words.SAMPLE_TYPE + words.TISSUE:
+            later = later | (column.str.lower().map(type_of) == "normal").to_numpy()
+    return table[~later | ~table.index.isin(table.index[~later])].groupby(level=0, sort=False).first()
+
+
+def with_covariates(table: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str], list[Change]]:
+    """A table with the covariates that it has under other names or codes; the column of each; and notes on them.
+
+    A column that already has a covariate's name, but other codes, is kept as `<name>_as_given`.
+    """
+    result, sources, changes = table.copy(), {}, []
+    for covariate in words.COVARIATES:
+        source, values = _covariate(table, covariate)
+        if covariate in table and list(table[covariate].dropna()) != list(values.dropna()):
+            result.insert(result.shape[1], f"{covariate}_as_given", table[covariate], allow_duplicates=True)
+        if source:
+            given = table[source].reset_index(drop=True)
+            unread = given[stated(given[values.isna().to_numpy()]).index]
+            text = f"`{covariate}` is read from {source}"
+            if len(unread):
+                text += f"; not understood: {len(unread):,} ({a_few(unread.unique())})"
+            if source != covariate or len(unread):
+                changes.append(Change(f"{text}.", len(unread) > max(2, given.count() / 3)))
+            result[covariate], sources[covariate] = values, source
+        elif covariate in table:
+            del result[covariate]
+            changes.append(Change(f"No value of `{covariate}` is understood, so it is kept as `{covariate}_as_given`."))
+    return result, sources, changes
+
+
+def _covariate(table: pd.DataFrame, covariate: str) -> tuple[str, pd.Series]:
+    """A covariate's column, or "", and its values: found by a portal's name, a word of a name, or the values."""
+    read, word, telling = _COVARIATES[covariate]
+    keys = {name: key(name) for name in table}
+    named = {name: read(table[name]) for wanted in words.COVARIATES[covariate] for name in keys if keys[name] == wanted}
+    for name, values in named.items():
+        if 2 * values.count() > max(map(pd.Series.count, named.values())):
+            return name, values
+    for name in sorted(keys, key=lambda name: len(keys[name])):
+        if re.search(rf"\b({words.NO_COVARIATE})\b", plain := words_of(name)) or not table[name].count():
+            continue
+        if re.search(rf"\b({word})\b", plain) or (telling and re.match(telling, str(table[name].dropna().iloc[0]))):
+            values = read(table[name])
+            likely = covariate != "age" or (values.nunique() > 5 and values.max() <= 120)
+            if likely and values.nunique() > 1 and values.count() >= 0.7 * len(stated(table[name])):
+                return name, values
+    return "", pd.Series(dtype=float)
+
+
+def _years(column: pd.Series) -> pd.Series:
+    name = key(column.name)
+    values = _count(column) if "birth" not in name else pd.to_numeric(column, errors="coerce").abs()
+    if "month" in name:
+        return values / 12
+    return values / 365.25 if "days" in name or (values > 150).sum() > values.count() / 2 else values  # GDC gives days
+
+
+def _count(column: pd.Series) -> pd.Series:
+    values = pd.to_numeric(column, errors="coerce").astype(float)
+    return values.where(values >= 0)
+
+
+def _level(column: pd.Series) -> pd.Series:
+    """1 to 4, from `Stage IIIA`, `G2`, `3` or `Poorly differentiated`."""
+    numbered = r"(?:stage|grade|g)?[ _]*(iv|i{1,3}|[1-4])(?:[a-c]\d?|\.0)?(?: ?[=:(].*)?$"
+    found = (
+        column.astype(str).str.lower().str.extract(rf"^(?:{numbered}|(well|moderate|poorly|(?:low|high)(?= grade)))")
+    )
+    levels = {"i": 1, "ii": 2, "iii": 3, "iv": 4, "well": 1, "moderate": 2, "poorly": 3, "low": 1, "high": 3}
+    if (found[1] == "poorly").any():
+        found[1] = found[1].mask(column.astype(str).str.lower().str.startswith("intermediate"), "moderate")
+    return found[0].where(found[0].notna(), found[1]).map(lambda level: levels.get(level, level)).astype(float)
+
+
+def _sex(column: pd.Series) -> pd.Series:
+    codes = dict.fromkeys(("female", "f", "woman"), "female") | dict.fromkeys(("male", "m", "man"), "male")
+    return column.astype(str).str.lower().map(codes)
+
+
+def _positive(column: pd.Series) -> pd.Series:
+    def status(word: str) -> bool | None:  # by its beginning, since METABRIC writes "Positve"
+        if re.fullmatch(r"(er.?)?(pos\w*|\+)|p|1|1\.0|true|yes", word):
+            return True
+        return False if re.fullmatch(r"(er.?)?(neg\w*|-)|n|0|0\.0|false|no", word) else None
+
+    text = column.astype(str).str.lower()
+    return text.map(status).astype("boolean").mask([text.isin(["2", "2.0"]).any()] * len(text))  # 1 may mean either
+
+
+# How each is read, the word in a name that proposes it, and the values that propose it under any name.
+_COVARIATES: dict[str, tuple[Callable[[pd.Series], pd.Series], str, str]] = {
+    "age": (_years, "age", ""),
+    "sex": (_sex, "sex|gender", r"(?i)(fe)?male$|[fm]$"),
+    "stage": (_level, "stage", r"(?i)stage"),
+    "grade": (_level, "grade", r"(?i)grade"),
+    "er": (_positive, "er|o?estrogen", r"(?i)er.?(pos|neg|[-+]$)"),
+    "nodes": (_count, "nodes?", ""),
+}
