@@ -35,25 +35,7 @@ class SplitTest:
 
 
 def half_split(clinical: pd.DataFrame, seed: int = 0) -> pd.Series:
-    """Split the patients into halves with the same share of deaths.
-
-    Parameters
-    ----------
-    clinical
-        `event` by patient.
-    seed
-        Chooses the split, whatever the order of the rows.
-
-    Returns
-    -------
-    True for the training patients.
-
-    Examples
-    --------
-    >>> clinical = pd.DataFrame({"event": [True] * 4 + [False] * 6})
-    >>> half_split(clinical).groupby(clinical["event"]).sum().to_dict()
-    {False: 3, True: 2}
-    """
+    """True for the training half of the patients. Both halves have the same share of deaths, in any order of rows."""
     event = clinical["event"].sort_index(key=lambda names: names.astype(str)).astype(bool)
     training = _half(event.to_numpy(), np.random.default_rng([seed, 0]))
     return pd.Series(training, event.index, name="training").loc[clinical.index]
@@ -62,19 +44,6 @@ def half_split(clinical: pd.DataFrame, seed: int = 0) -> pd.Series:
 def risk_score(expression: pd.DataFrame, coefficients: pd.Series) -> pd.Series:
     """The gene expression grade index: the sum of the genes with a positive coefficient, less those with a negative.
 
-    Parameters
-    ----------
-    expression
-        Genes x patients.
-    coefficients
-        By gene. Only their signs count.
-
-    Returns
-    -------
-    The risk by patient.
-
-    Examples
-    --------
     >>> risk_score(pd.DataFrame({"patient": {"A": 5, "B": 2}}), pd.Series({"A": 0.1, "B": -3.0})).tolist()
     [3.0]
     """
@@ -82,26 +51,14 @@ def risk_score(expression: pd.DataFrame, coefficients: pd.Series) -> pd.Series:
 
 
 def mean_score(expression: pd.DataFrame, genes: Iterable[str]) -> pd.Series:
-    """Each patient's mean over some genes, each standardised first.
-
-    Parameters
-    ----------
-    expression
-        Genes x patients.
-    genes
-        Those to average; all must be in the matrix.
-
-    Returns
-    -------
-    The mean by patient, in standard deviations.
-    """
+    """Each patient's mean over some genes, each standardised first; in standard deviations."""
     expression = preprocess.as_expression(expression)
     mean = unit_rows(usable_rows(_rows(expression, sorted(genes))).to_numpy()).mean(axis=0, keepdims=True)
     return pd.Series(unit_rows(mean)[0] * np.sqrt(mean.size - 1), expression.dropna(axis=1, how="all").columns)
 
 
 def split_test(expression: pd.DataFrame, clinical: pd.DataFrame, penalty: float = PENALTY, seed: int = 0) -> SplitTest:
-    """The paper's survival test, once, with lifelines. One split says little: see `repeated_splits`.
+    """The paper's survival test, once. One split says little: see `repeated_splits`.
 
     A Cox model of all genes is fitted to one half of the patients. The other half get a `risk_score` from its signs,
     and those above their median are compared with the rest.
@@ -147,14 +104,10 @@ def repeated_splits(
 
     Parameters
     ----------
-    expression
-        Genes x patients, with only the genes under test.
-    clinical
-        `time` and `event` by patient, with at least `stats.MIN_DEATHS` events.
+    expression, clinical, penalty, seed
+        As for `split_test`.
     splits
         How many.
-    penalty, seed
-        As for `split_test`.
     shuffle
         Whether each split first permutes the outcomes among the patients.
     adjust
@@ -182,27 +135,10 @@ def repeated_splits(
 
 
 def split_power(deaths: int, hazard_ratio: float) -> float:
-    r"""The chance that one split gives p < 0.05, if the risk groups truly differ by `hazard_ratio`.
+    r"""The chance that one split of a cohort with so many `deaths` gives p < 0.05, if `hazard_ratio` is the truth.
 
-    The test half holds d, half of the deaths, and its log-rank z has the mean :math:`\sqrt{d} \ln(HR) / 2`.
+    The test half holds d deaths, and its log-rank z has the mean :math:`\sqrt{d} \ln(HR) / 2` (Schoenfeld 1983).
 
-    Parameters
-    ----------
-    deaths
-        In the whole cohort.
-    hazard_ratio
-        Of the high-risk group against the low-risk group.
-
-    Returns
-    -------
-    The power of the two-sided test.
-
-    References
-    ----------
-    Schoenfeld 1983.
-
-    Examples
-    --------
     >>> round(split_power(100, 1.0), 2), round(split_power(100, 2.0), 2)
     (0.05, 0.69)
     """

@@ -1,11 +1,10 @@
-"""The gene lists of the clique paper, and the cohorts and gene sets on which its analysis is repeated.
-
-The lists are Tables 2, 3 and 5 of Tanvir, Aqila, Maharjan, Mamun and Mondal (2019), Data 4(2), 81.
-"""
+"""What the clique paper prints, and the gene sets on which its analysis is repeated."""
 
 import contextlib
 import dataclasses
-from collections.abc import Iterable, Sequence
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -13,63 +12,56 @@ from omicslib.datasets.inputs import Cohort, Inputs
 from omicslib.datasets.sources import annotations, example
 from omicslib.datasets.sources.downloads import fetch
 from omicslib.errors import InputError, a_few
+from omicslib.folders import bundled
 from omicslib.preprocess import matrix, samples
 
-__all__ = ["filtered_cohort", "published_modules", "term_collections"]
+__all__ = ["beside_published", "filtered_cohort", "published_cliques", "published_modules", "term_collections"]
 
 GBM_OUTLIER = "TCGA-14-0871"  # the notebooks' default `leave_out`, which says nothing about a user's cohort
-PUBLISHED = {
-    "BRCA": {
-        "maximal": "CD2 CD247 CD3D CD3E CD5 CD96 CXCR3 IL2RG LCK LY9 PTPN7 SH2D1A SIRPG SIT1 SLA2 SLAMF1 SLAMF6 "
-        "TBX21 UBASH3A",
-        "pair": "CCL5 CD2 CD247 CD3D CD3E CXCR3 GZMA IL2RG SIRPG SLA2 TBX21 BTLA ITK LY9 PYHIN1 SH2D1A SLAMF1 "
-        "SLAMF6 TRAT1 ZNF831",
-        "chains": "ACAP1 CCL5 CD2 CD247 CD3D CD3E CD3G CD5 CD53 CD96 CXCR3 CXCR6 DOCK2 EVI2B FYB GZMA GZMM IKZF1 "
-        "IL2RG ITK LCP2 LY9 NCKAP1L PLEK PRF1 PRKCB PTPRC PTPRCAP PYHIN1 S1PR4 SH2D1A SIRPG SIT1 SLA2 "
-        "SLAMF1 SLAMF6 SPN TBC1D10C TBX21 THEMIS TRAT1 UBASH3A ZAP70 ZNF831",
-    },
-    "COADREAD": {
-        "maximal": "C1QB C1QC C3AR1 CD300A CD4 CD53 CD86 CLEC7A CSF1R CYBB CYTH4 DOK2 FCER1G FPR3 HAVCR2 HCK ITGB2 "
-        "LAIR1 LAPTM5 LILRB1 LILRB4 LRRC25 MS4A4A PDCD1LG2 SIGLEC7 SIGLEC9 SLAMF8 SPI1 TFEC TYROBP",
-        "pair": "C1QB C1QC C3AR1 CD163 CLEC7A CMKLR1 CSF1R FPR3 HCK ITGB2 LAIR1 LILRB2 LRRC25 SIGLEC7 SLAMF8 TLR8 "
-        "CD4 CD53 CD86 CYBB CYTH4 DOCK2 DOK2 LAPTM5 LCP2 LILRB1 NCKAP1L SLA SPI1",
-        "chains": "APBB1IP ARHGAP30 ARHGAP9 BTK C3AR1 CD163 CD4 CD53 CD84 CD86 CLEC7A CSF1R CYBB CYTH4 DOCK10 DOCK2 "
-        "FPR3 HAVCR2 HCK HCLS1 IKZF1 IL10RA ITGAL ITGB2 ITK KLHL6 LAIR1 LAPTM5 LILRB1 LILRB4 LRRC25 "
-        "MAP4K1 MNDA MYO1G NCKAP1L PIK3R5 PTPRC RASAL3 SASH3 SIGLEC7 SIGLEC9 SIRPB2 SLA SLAMF8 SPI1 "
-        "TBC1D10C TRAF3IP3 WAS",
-    },
-    "GBM": {
-        "maximal": "ALOX5 CD4 FERMT3 HCK ITGB2 LAIR1 LAPTM5 NCKAP1L PTPN6 SASH3 SPI1 STXBP2 VAV1 WAS",
-        "pair": "CD68 FERMT3 HCK ITGB2 LAIR1 LAPTM5 LRRC25 SIGLEC9 CD4 CD53 LILRB4 NCKAP1L PTPN6 SASH3 SPI1 VAV1",
-        "chains": "ARHGAP30 ARL11 C1QA C1QB C1QC CD33 CD4 CD53 CD68 CD86 CSF1R DOCK2 DOCK8 FCER1G FCGR3A FERMT3 HCK "
-        "IKZF1 ITGB2 LAIR1 LAPTM5 MYO1F NCF4 NCKAP1L PLCG2 SASH3 SPI1 STXBP2 SYK TYROBP VAMP8 VAV1",
-    },
-}
-GO_DOMAINS = {
-    "cellular_component": "GO component",
-    "molecular_function": "GO function",
-}
+GO_DOMAINS = {"cellular_component": "GO component", "molecular_function": "GO function"}
+
+
+def published_cliques(cohort: str) -> dict[str, Any]:
+    """The numbers and lists that the paper prints for BRCA (or BRCA-GDC), COADREAD or GBM; `{}` for another cohort."""
+    printed = tomllib.loads(bundled("data/example/cliques/published.toml").read_text(encoding="utf-8"))
+    return printed.get(cohort.upper().removesuffix("-GDC"), {})
 
 
 def published_modules(cohort: str) -> dict[str, set[str]]:
-    """The genes that the paper prints in its Tables 2, 3 and 5.
+    """The genes of the paper's Tables 2, 3 and 5, as the sets of `Modules.gene_sets`; `{}` for a cohort that it lacks.
 
-    Parameters
-    ----------
-    cohort
-        BRCA (or BRCA-GDC), COADREAD or GBM.
-
-    Returns
-    -------
-    The sets of `Modules.gene_sets`; `{}` for another cohort.
-
-    Examples
-    --------
     >>> len(published_modules("GBM")["maximal"]), len(published_modules("GBM")["key genes"])
     (14, 38)
     """
-    sets = {kind: set(genes.split()) for kind, genes in PUBLISHED.get(cohort.upper().removesuffix("-GDC"), {}).items()}
-    return sets | {"key genes": set().union(*sets.values())} if sets else {}
+    if not (paper := published_cliques(cohort)):
+        return {}
+    sets = {
+        "maximal": {*paper["maximal"]},
+        "pair": {*paper["clique_1"], *paper["clique_2"]},
+        "chains": {*paper["chains"]},
+    }
+    return sets | {"key genes": set().union(*sets.values())}
+
+
+def beside_published(rows: Mapping[Any, Mapping[str, Any]], columns: Sequence[str] = ()) -> pd.DataFrame:
+    """Our `rows`, each with the paper's below it. Their keys are cohorts, or for Table 4 a cohort and a chain's rank.
+
+    Lists of genes are written out, with their `count` and the genes that the other row lacks.
+    """
+    table = []
+    for key, ours in rows.items():
+        cohort, rank = key if isinstance(key, tuple) else (key, 0)
+        paper = published_cliques(cohort)
+        paper = paper["table_4"][rank - 1] if paper and rank else paper
+        lists = [name for name in columns or ours if isinstance(ours[name], list | tuple | set)]
+        for source, row, other in [("ours", ours, paper), ("paper", paper, ours)][: 1 + bool(paper)]:
+            cells = {name: row.get(name, "") for name in columns or ours}
+            cells |= {name: ", ".join(sorted(map(str, row[name]))) for name in lists}
+            own, theirs = ({str(gene) for name in lists for gene in side.get(name, ())} for side in (row, other))
+            cells |= {"count": len(own)} if lists else {}
+            cells |= {"not in the other row": ", ".join(sorted(own - theirs))} if lists and paper else {}
+            table.append({"cohort": f"{cohort}, chain {rank}" if rank else cohort, "source": source} | cells)
+    return pd.DataFrame(table, dtype=object).fillna("")
 
 
 def filtered_cohort(inputs: Inputs, cohort: Cohort, leave_out: Sequence[str] = (), max_zeros: float = 0.1) -> Cohort:
@@ -107,19 +99,10 @@ def filtered_cohort(inputs: Inputs, cohort: Cohort, leave_out: Sequence[str] = (
 
 
 def term_collections(inputs: Inputs, genes: Iterable[str]) -> dict[str, dict[str, set[str]]]:
-    """The gene sets in which to look for a module's genes.
+    """The gene sets in which to look for a module's genes, by collection, and cut to the measured `genes`.
 
-    Parameters
-    ----------
-    inputs
-        Decides which: the user's `gene_sets`; else the embedded GO processes, to which the papers' data adds Reactome,
-        NCI-PID and KEGG, and the direct annotations of GO's components and functions, all of 2016.
-    genes
-        The measured genes, to which the sets are cut.
-
-    Returns
-    -------
-    The sets of each collection. One that has none of the genes is left out.
+    They are the user's `gene_sets`, or else the embedded GO processes. The papers' data adds Reactome, NCI-PID and
+    KEGG, and the direct annotations of GO's components and functions, all of 2016.
     """
     measured = list(genes)
     if inputs.paths("gene_sets") or inputs.data != "paper":

@@ -1,123 +1,95 @@
-"""Drawings of clique modules, and of how their genes fare in the survival test."""
+"""Drawings of clique modules, and of how their genes fare as hubs and in the survival test."""
 
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
-from omicslib.cliques.modules import Module
-from omicslib.cliques.prognosis import Controls
+from omicslib.cliques import Controls, Module, hub_benchmark
 from omicslib.network import Network
-from omicslib.plots.common import COLOURS, GREY, axes
+from omicslib.plots.common import COLOURS, GREY, MOST_NAMES, axes, draw_network, heat_map, panels
 
-__all__ = ["clique_links", "control_draws", "gene_shares", "module_correlations", "split_p_values"]
+__all__ = ["clique_links", "clique_module", "control_draws", "gene_shares", "hub_lists", "module_correlations"]
+__all__ += ["split_p_values"]
 
-MOST_NAMES = 60
-NO_EDGE = "#EEEEEE"
+FILLS = ["#F7F0A0", "#DDDDDD", "#F5C880"]  # the paper's yellow, grey and orange
+LARGEST_DRAWN = 24
 
 
-def module_correlations(correlations: pd.DataFrame, threshold: float, ax: Axes | None = None) -> Axes:
-    """A heat map of the correlations within a module, with a dot on each pair that has no edge.
-
-    Parameters
-    ----------
-    correlations
-        Genes x genes. They are drawn with the best connected first, and of more than 60 only those.
-    threshold
-        The correlation that makes an edge. It is white, so an edge is blue.
-    ax
-        Where to draw; by default in a new figure.
-
-    Returns
-    -------
-    The Axes.
-    """
-    import seaborn as sns
-
-    ax = axes(ax, (5.4, 4.6))
-    if correlations.empty:
-        return _nothing(ax, "No clique")
-    strength = (correlations >= threshold).sum() + correlations.mean() / 2
-    genes = strength.nlargest(MOST_NAMES).index
-    shown, diagonal = correlations.loc[genes, genes], np.eye(len(genes), dtype=bool)
-    reach = float(np.clip(abs(shown.to_numpy()[~diagonal] - threshold).max(), 0.01, max(1 - threshold, 0.01)))
-    bar = {"label": "Correlation", "shrink": 0.6, "extend": "min"}
-    limits = {"vmin": threshold - reach, "vmax": threshold + reach, "xticklabels": True, "yticklabels": True}
-    sns.heatmap(shown, mask=diagonal, cmap="RdBu", square=True, linewidths=0.3, cbar_kws=bar, ax=ax, **limits)
-    ax.set_facecolor(GREY)
-    rows, columns = np.nonzero(shown.to_numpy() < threshold)
-    ax.scatter(columns + 0.5, rows + 0.5, s=min(12, 90 / len(genes)), color="black", linewidths=0)
-    _name_genes(ax, len(genes))
-    ax.set(xlabel=f"{len(genes)} of {len(correlations):,} genes" * (len(genes) < len(correlations)), ylabel="")
-    return ax
+def clique_module(network: Network, module: Module | None, title: str = "", ax: Axes | None = None) -> Axes:
+    """A pair or chain as the paper draws it, with each clique on a ring; or, if too large for that, `clique_links`."""
+    ax = axes(ax, (7.5, 2.8))
+    if module is None:
+        return _nothing(ax, f"{title}: none")
+    sizes, links = " + ".join(str(len(clique)) for clique in module.cliques), " and ".join(map(str, module.cross_edges))
+    ax.set_title(f"{title}: {sizes} genes, {links} cross edges", size=9.5)
+    if (largest := max(map(len, module.cliques))) > LARGEST_DRAWN:
+        return clique_links(network, module, ax)
+    places, clique_of = {}, {}
+    for i, clique in enumerate(module.cliques):
+        # Genes take turns on the ring's two sides, each a step below the last, so that no two names meet.
+        for step, (gene, y) in enumerate(zip(clique, np.linspace(1, -1, len(clique) + 1), strict=False)):
+            y -= 1 / len(clique)
+            places[gene], clique_of[gene] = (3.3 * i + (-1) ** step * np.sqrt(1 - y**2), y * len(clique) ** 0.5), i
+    drawn = network.subnetwork(module.genes).edges().to_numpy().tolist()
+    lines = {
+        (a, b): COLOURS[1 if clique_of[a] != clique_of[b] else 5]
+        for a, b in drawn
+        if abs(clique_of[a] - clique_of[b]) < 2
+    }
+    fills = {gene: FILLS[i] for gene, i in clique_of.items()}
+    return draw_network(Network.from_edges(list(lines)), ax, places, fills, lines, min(9, 6 + 20 / largest))
 
 
 def clique_links(network: Network, module: Module, ax: Axes | None = None) -> Axes:
-    """The cross edges of a pair or chain as a grid: clique B down the side, and A (and C) along the bottom.
-
-    Parameters
-    ----------
-    network
-        The network in which the module was found.
-    module
-        One of `Modules.pairs` or `Modules.chains`. Every two genes of one clique are joined, so that is not drawn.
-    ax
-        Where to draw; by default in a new figure.
-
-    Returns
-    -------
-    The Axes.
-    """
-    import seaborn as sns
-
-    ax, (first, middle, *last) = axes(ax, (5.4, 3.8)), module.cliques
-    ends = [_links(network, middle, end) for end in (first, *last)]
-    grid = pd.concat([(number + 1) * links for number, links in enumerate(ends)], axis=1)
-    grid = grid.loc[(grid > 0).sum(axis=1).nlargest(len(grid)).index]
-    names = {"xticklabels": grid.shape[1] <= MOST_NAMES, "yticklabels": len(grid) <= MOST_NAMES}
-    colours = [NO_EDGE, *COLOURS[:2]]
-    sns.heatmap(grid, cmap=colours, vmin=0, vmax=2, cbar=False, square=True, linewidths=0.6, ax=ax, **names)
-    borders = np.cumsum([0, *(links.shape[1] for links in ends)])
-    for (left, right), letter, count, colour in zip(pairwise(borders), "AC", module.cross_edges, COLOURS, strict=False):
-        place: dict[str, Any] = {"xytext": (0, 3), "textcoords": "offset points", "ha": "center", "va": "bottom"}
-        ax.annotate(f"{letter}: {count:,} edges", ((left + right) / 2, 0), color=colour, fontsize=8.5, **place)
-    for border in borders[1:-1]:
-        ax.axvline(border, color="black", linewidth=1)
-    _name_genes(ax, max(grid.shape))
-    ax.set(xlabel="", ylabel="Clique B")
+    """The cross edges of a pair or chain as a grid: clique B down the side, and A (and C) along the bottom."""
+    first, middle, *last = module.cliques
+    ends = {gene: number for number, clique in enumerate([first, *last], 1) for gene in clique}
+    edges = network.reindex([*middle, *ends]).adjacency[: len(middle), len(middle) :].toarray() > 0
+    grid = pd.DataFrame(edges * list(ends.values()), list(middle), list(ends))
+    ax = heat_map(grid, axes(ax, (5.4, 3.8)), limits=(0, 2), cmap=["#EEEEEE", *COLOURS[:2]])
+    ax.set(xlabel="Clique A (blue)" + " and clique C (orange)" * len(last), ylabel="Clique B")
     return ax
 
 
-def _links(network: Network, rows: Sequence[str], columns: Sequence[str]) -> pd.DataFrame:
-    """1 for each edge between two cliques; the column with the most comes first."""
-    edges = network.reindex([*rows, *columns]).adjacency[: len(rows), len(rows) :].toarray() > 0
-    links = pd.DataFrame(edges.astype(int), list(rows), list(columns))
-    return links[links.sum().nlargest(len(columns)).index]
+def module_correlations(correlations: pd.DataFrame, threshold: float, ax: Axes | None = None) -> Axes:
+    """The correlations among a module's 60 best connected genes: blue for an edge, and with a dot if there is none."""
+    ax = axes(ax, (5.4, 4.6))
+    if correlations.empty:
+        return _nothing(ax, "No clique")
+    genes = ((correlations >= threshold).sum() + correlations.mean() / 2).nlargest(MOST_NAMES).index
+    shown = correlations.loc[genes, genes].mask(np.eye(len(genes), dtype=bool))
+    reach = float(np.clip(np.nanmax(abs(shown - threshold)), 0.01, max(1 - threshold, 0.01)))
+    heat_map(shown, ax, "Correlation", (threshold - reach, threshold + reach), cmap="RdBu")
+    rows, columns = np.nonzero(shown.to_numpy() < threshold)
+    ax.scatter(columns + 0.5, rows + 0.5, s=min(12, 90 / len(genes)), color="black", linewidths=0)
+    ax.set(facecolor=GREY, xlabel=f"{len(genes)} of {len(correlations):,} genes" * (len(genes) < len(correlations)))
+    return ax
 
 
-def _name_genes(ax: Axes, count: int) -> None:
-    ax.tick_params(length=0, labelsize=float(np.clip(230 / count, 4.5, 8.5)))
-    ax.tick_params(axis="x", rotation=90)
-    ax.tick_params(axis="y", rotation=0)
+def hub_lists(network: Network, scores: pd.DataFrame, key: Sequence[str]) -> Figure:
+    """The paper's validation: a network with its `key` genes, and their places in each hub score's top 20 and 50."""
+    import networkx as nx
+
+    figure, (left, right) = panels(2, size=(5.4, 3.9), width_ratios=[2, 3])
+    near = nx.multi_source_dijkstra_path_length(graph := network.to_networkx(), set(key), cutoff=3)
+    graph = graph.subgraph(sorted(near, key=lambda gene: (near[gene], str(gene)))[:400])
+    graph = nx.Graph(sorted(graph.edges, key=str))  # in a fixed order, so that the drawing is the same each time
+    look = {"node_color": [COLOURS[1] if gene in key else GREY for gene in graph], "edge_color": "#CCCCCC"}
+    nx.draw(graph, nx.spring_layout(graph, seed=0), left, node_size=12, width=0.3, **look)
+    left.set_title("The network around the key genes (orange)")
+    lists = {name: [hub_benchmark(scores[[name]], top, 1) for top in (20, 50)] for name in scores}
+    grid = pd.DataFrame({name: {gene: sum(gene in top for top in lists[name]) for gene in key} for name in lists})
+    grid = grid.loc[grid.sum(axis=1).nlargest(MOST_NAMES).index]
+    heat_map(grid.T, right, limits=(0, 2), cmap=["#EEEEEE", COLOURS[5], COLOURS[0]]).tick_params("y", labelsize=8)
+    right.set_title("Key genes in each score's top 20 (dark) and top 50 (light)")
+    return figure
 
 
 def gene_shares(shares: pd.Series, ax: Axes | None = None) -> Axes:
-    """A bar for each gene's share of the resamples, highest first; in colour from one half.
-
-    Parameters
-    ----------
-    shares
-        By gene, from `cliques.bootstrap`. Of more than 75 genes, only some are named.
-    ax
-        Where to draw; by default in a new figure.
-
-    Returns
-    -------
-    The Axes.
-    """
+    """A bar for each gene's share of `cliques.bootstrap`'s resamples, highest first; in colour from one half."""
     ax, shares = axes(ax, (9, 2.2)), shares.sort_index().sort_values(ascending=False, kind="stable")
     ax.bar(range(len(shares)), shares, color=[COLOURS[0] if share >= 0.5 else GREY for share in shares])
     every = max(1, -(-len(shares) // (MOST_NAMES + 15)))
@@ -127,19 +99,7 @@ def gene_shares(shares: pd.Series, ax: Axes | None = None) -> Axes:
 
 
 def split_p_values(runs: Mapping[str, pd.DataFrame], ax: Axes | None = None) -> Axes:
-    """The share of splits with a p-value up to each level, beside chance.
-
-    Parameters
-    ----------
-    runs
-        Tables of `cliques.repeated_splits`, by label.
-    ax
-        Where to draw; by default in a new figure.
-
-    Returns
-    -------
-    The Axes.
-    """
+    """For each table of `cliques.repeated_splits`, the share of splits with a p-value up to each level."""
     import seaborn as sns
 
     ax = axes(ax)
@@ -154,19 +114,7 @@ def split_p_values(runs: Mapping[str, pd.DataFrame], ax: Axes | None = None) -> 
 
 
 def control_draws(controls: Controls, ax: Axes | None = None) -> Axes:
-    """A dot for each draw of each control, and a line at the genes' own result.
-
-    Parameters
-    ----------
-    controls
-        From `cliques.survival_controls`.
-    ax
-        Where to draw; by default in a new figure.
-
-    Returns
-    -------
-    The Axes.
-    """
+    """A dot for each draw of each of `cliques.survival_controls`, and a line at the genes' own result."""
     import seaborn as sns
 
     ax = axes(ax, (4.2, 2.4))

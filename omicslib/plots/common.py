@@ -34,7 +34,7 @@ MOST_NAMES = 60
 
 
 def panels(
-    columns: int = 1, rows: int = 1, size: tuple[float, float] = (4.2, 3.2), **options: bool | str
+    columns: int = 1, rows: int = 1, size: tuple[float, float] = (4.2, 3.2), **options: Any
 ) -> tuple[Figure, list[Axes]]:
     """A figure and its Axes in reading order. `size` is one panel's, in inches; `options` are such as `sharey`."""
     shape = (size[0] * max(columns, 1), size[1] * max(rows, 1))
@@ -93,7 +93,7 @@ def enrichment(table: pd.DataFrame, ax: Axes | None = None, top: int = 8) -> Axe
     names = [textwrap.fill(str(name).replace("_", " "), 38, max_lines=2, placeholder="…") for name in best.index]
     ax.set_yticks(range(len(best)), names, fontsize=8, parse_math=False)
     ax.axvline(-np.log10(0.05), color="black", linewidth=0.7, linestyle=":")
-    ax.set(xlabel="−log10 q", xlim=(0, None))
+    ax.set(xlabel="−log10 q")
     return ax
 
 

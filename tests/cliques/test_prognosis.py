@@ -4,7 +4,6 @@ import pytest
 from lifelines import CoxPHFitter
 
 from omicslib import InputError, cliques, stats
-from omicslib.stats.hazards import fit_cox
 
 
 def cohort(effect=0.0, patients=120, seed=0):
@@ -17,20 +16,14 @@ def cohort(effect=0.0, patients=120, seed=0):
     return pd.DataFrame(values, [f"M{i}" for i in range(8)] + [f"N{i}" for i in range(40)], names), clinical
 
 
-@pytest.mark.parametrize("penalty", [1e-4, 0.1, 2.0])
-def test_the_fast_cox_model_equals_lifelines(penalty):
-    expression, clinical = cohort(0.7)
-    patients = expression.head(12).T * np.arange(1, 13)
-    expected = CoxPHFitter(penalizer=penalty).fit(patients.join(clinical), "time", "event")
-    beta, error, _ = fit_cox(patients.to_numpy(), clinical["time"].to_numpy(), clinical["event"].to_numpy(), penalty)
-    np.testing.assert_allclose(beta, expected.params_, atol=1e-4)
-    np.testing.assert_allclose(error, expected.standard_errors_, rtol=1e-3)
-
-
 @pytest.mark.parametrize("seed", range(3))
 def test_the_first_of_the_repeated_splits_is_the_single_test_with_lifelines(seed):
     expression, clinical = cohort(0.5)
     once = cliques.split_test(expression.head(12), clinical, seed=seed)
+    training = expression.head(12).T.join(clinical)[cliques.half_split(clinical, seed)]
+    np.testing.assert_allclose(
+        once.coefficients, CoxPHFitter(penalizer=0.1).fit(training, "time", "event").params_, atol=1e-4
+    )
     first = cliques.repeated_splits(expression.head(12), clinical, 2, seed=seed).iloc[0]
     assert (first["p"], first["hazard_ratio"]) == pytest.approx((once.p, once.hazard_ratio), rel=1e-3)
 

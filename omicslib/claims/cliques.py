@@ -1,0 +1,398 @@
+"""Notebooks 30 and 31: the clique paper's claims, and each run's findings, Methods and saved tables."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import spearmanr
+
+from omicslib import cliques, datasets, io
+from omicslib.errors import a_few, counted
+from omicslib.preprocess import Cohort
+from omicslib.report import Measured, Report
+
+__all__ = ["clique_modules", "clique_validation"]
+
+Searches = Mapping[str, cliques.Search]
+Tables = Mapping[str, pd.DataFrame]
+
+CANCERS = ["BRCA", "COADREAD", "GBM"]
+WHOLE = ["COADREAD", "GBM"]  # the cohorts of which we have every gene, and nearly every tumour
+UNITS = {"measured": "genes kept", "max_degree": "edges at most", "pair_edges": "cross edges", "key_genes": "key genes"}
+UNITS |= {"largest_cliques": "largest cliques", "largest_clique": "genes in each"}
+UNITS |= {"benchmark_20": "genes from the top 20", "benchmark_50": "from the top 50"}
+IMMUNE = "immun|T cell|B cell|lymphocyte|leukocyte|myeloid|macrophage|neutrophil|antigen|phagocyt"
+MEANINGS = {
+    "samples": "Tumours analysed",
+    "measured": "Genes that passed the filter",
+    "genes": "Genes that have an edge",
+    "edges": "Pairs of genes whose correlation reaches the threshold",
+    "max_degree": "The most edges of one gene",
+    "mean_degree": "The mean number of edges of a gene that has any",
+    "cliques": "Maximal cliques of three or more genes",
+    "largest_clique": "Genes in the largest clique",
+    "largest_cliques": "Cliques of that size",
+    "maximal_genes": "Genes in all the largest cliques together",
+    "pair_edges": "Cross edges of the best pair of cliques",
+    "chain_weaker": "Cross edges in the weaker link of the best chain",
+    "key_genes": "Genes in the maximal module, the best pair and the three best chains",
+    "flagged": "Modules that were flagged as artefacts",
+    "stability": "Jaccard index of the unflagged key genes with those of a resampled cohort; higher is better",
+    "stable_genes": "Unflagged key genes that return in at least half of the resampled cohorts",
+    "maximal_stability": "Jaccard index of the unflagged maximal module with that of a resampled cohort",
+    "median_return": "The share of resampled cohorts in which the median key gene returns",
+    "significant": "The share of splits in which the risk groups differ at p < 0.05",
+    "median_p": "The median log-rank p over the splits",
+    "p_shuffled": "p of the key genes' mean z against shuffled survival",
+    "p_random": "p of the key genes' mean z against random gene sets",
+}
+
+
+def clique_modules(
+    report: Report,
+    *,
+    filtered: Mapping[str, Cohort],
+    found: Searches,
+    steady: Mapping[str, Any],
+    scans: Tables,
+    influence: Tables,
+    choices: pd.DataFrame,
+) -> None:
+    """Notebook 30. All is by cohort; `influence` is that of each tumour, and `scans` are of the thresholds."""
+    sizes, sets, threshold = {}, {}, report.parameters["threshold"]
+    report.explain_metrics(**MEANINGS)
+    for name, result in found.items():
+        (genes, tumours), flagged = filtered[name].expression.shape, int(result.flags["artefact"].sum())
+        sizes[name] = {"samples": tumours, "measured": genes} | cliques.describe(result.network, result.modules)
+        report.metrics(name * (len(found) > 1), **sizes[name], flagged=flagged, **steady.get(name, {}))
+        io.write_network(result.network, report.path(f"network_{name}.graphml"))
+        for label, modules in [(name, result.modules), (f"{name} unflagged", result.unflagged)][: 1 + bool(flagged)]:
+            sets |= {f"{label} {kind}": members for kind, members in modules.gene_sets().items() if members}
+        text = f"In the {tumours:,} tumours of {name}, {_modules_in_words(result, threshold)}"
+        if name in steady:
+            count, stable = len(result.unflagged.gene_sets()["key genes"]), steady[name]["stable_genes"]
+            text += f" Of the {count} key genes, {stable} return in at least half of the resampled cohorts."
+        elif result.unflagged.cliques:
+            report.can(f"Stability in {name}", False, "needs at most 5,000 cliques")
+        report.finding(text)
+        if name in influence and (changed := influence[name]["changed"].filter(filtered[name].expression)).max() > 0.15:
+            report.caution(f"In {name}, the one sample {changed.idxmax()} changes {changed.max():.0%} of the edges.")
+    report.can("Maximal modules", sets, f"threshold {threshold} leaves no clique of three or more genes")
+    io.write_gene_sets(sets, report.path("modules.gmt"))
+    report.table("networks", pd.DataFrame.from_dict(sizes, "index").rename_axis("cohort"), 0, "The networks' sizes")
+    _save(
+        report, "modules", {name: result.modules.table() for name, result in found.items()}, "The best pairs and chains"
+    )
+    by_size = pd.DataFrame({name: result.modules.sizes() for name, result in found.items()}).fillna(0).astype(int)
+    report.table("clique_sizes", by_size, 0, "The number of cliques of each size")
+    _save(report, "thresholds", scans, "The search at nearby thresholds")
+    _save(report, "leave_one_out", influence, "The edges that are lost and gained without each tumour")
+    report.methods(_search_in_words(report, filtered, found, resampled=bool(steady)))
+    if report.checking:
+        (result,) = found.values()
+        t_cell = {"CD2", "CD3D", "CD3E", "CD247", "LCK"}.intersection(result.modules.maximal)
+        report.check("T-cell genes (CD2, CD3D, CD3E, CD247, LCK) in the breast module", len(t_cell), at_least=4)
+        report.check("T-cell modules that are flagged as artefacts", result.flags["artefact"].sum(), equals=0)
+    if report.judging and set(WHOLE) <= found.keys():
+        _whole_cohorts(report, filtered, found, sizes, steady, choices)
+        if {"BRCA", "BRCA-GDC"} <= found.keys():
+            _with_breast(report, filtered, found, sizes)
+
+
+def _modules_in_words(result: cliques.Search, threshold: float) -> str:
+    if not result.unflagged.cliques:
+        return f"no three genes all correlate at {threshold:g} or more{', artefacts aside' * (len(result.flags) > 0)}."
+    ranked = result.network.degree()[result.unflagged.maximal].sort_values(ascending=False, kind="stable")
+    loci = result.flags.loc[~result.flags["artefact"], "locus"]
+    places = "".join(f" A module lies at {locus}, as an amplicon does." for locus in loci[loci != ""].unique())
+    genes = f"{len(ranked)} genes ({a_few(ranked.index, 6)})"
+    return f"the largest cliques of genes that correlate at {threshold:g} or more hold {genes}.{places}"
+
+
+def _search_in_words(report: Report, filtered: Mapping[str, Cohort], found: Searches, resampled: bool) -> str:
+    given, aside = report.parameters, sum(int(result.flags["artefact"].sum()) for result in found.values())
+    kept = "; ".join(
+        "{}: {:,} genes in {:,} tumours".format(name, *each.expression.shape) for name, each in filtered.items()
+    )
+    return (
+        f"Genes that were zero in at most {given['max_zeros']:.0%} of the tumours ({kept}) were joined where their "
+        f"{given['method'].title()} correlation was at least {given['threshold']:g}. Maximal cliques (Bron and "
+        "Kerbosch 1973) were sought, and combined into modules by exact search (Tanvir et al. 2019). Screening for "
+        f"technical artefacts flagged {counted(aside, 'module')}."
+    ) + f" The search was repeated in {given['resamples']} bootstrap samples of the tumours." * resampled
+
+
+def _save(report: Report, name: str, by_cohort: Mapping[str, Any], title: str) -> None:
+    if by_cohort:
+        report.table(name, pd.concat(by_cohort, names=["cohort"]), 0, title)
+
+
+def _gap(rows: Mapping[str, Mapping[str, float]], names: Iterable[str], *counts: str) -> Measured:
+    """The largest relative gap between our counts and the paper's."""
+    gaps = [abs(rows[name][count] / datasets.published_cliques(name)[count] - 1) for name in names for count in counts]
+    phrases = (
+        " and ".join(f"{rows[name][count]:,} {UNITS.get(count, count)}" for count in counts) + f" in {name}"
+        for name in names
+    )
+    return Measured(max(gaps), "; ".join(phrases))
+
+
+def _overlap(lists: Mapping[str, Iterable[str]], kind: str, control: str = "") -> Measured:
+    """The lowest Jaccard index between our lists, by cohort, and the paper's."""
+    pairs = {name: (set(genes), datasets.published_modules(name)[kind]) for name, genes in lists.items()}
+    phrases = (f"{len(a & b)} of its {len(b)} genes in {name}, and {len(a - b)} more" for name, (a, b) in pairs.items())
+    return Measured(min(cliques.jaccard(*pair) for pair in pairs.values()), "; ".join(phrases), control)
+
+
+def _whole_cohorts(
+    report: Report, filtered: Mapping[str, Cohort], found: Searches, sizes: Any, steady: Any, choices: pd.DataFrame
+) -> None:
+    def of(kind: str) -> dict[str, set[str]]:
+        return {name: found[name].modules.gene_sets()[kind] for name in WHOLE}
+
+    printed = {name: datasets.published_cliques(name) for name in WHOLE}
+    needed = {name: max(min(row["edges_AB"], row["edges_BC"]) for row in printed[name]["table_4"]) for name in WHOLE}
+    weaker = " and ".join(str(sizes[name]["chain_weaker"]) for name in WHOLE)
+    plain = " and ".join(str(_one_signal(report, filtered[name].expression, found[name])) for name in WHOLE)
+    again = " and ".join(f"{steady[name]['maximal_stability']:.0%}" for name in WHOLE if name in steady)
+    small = [
+        (c := found[name].modules.sizes()).loc[: (3 + max(c.index, default=3)) // 2].sum() / max(c.sum(), 1)
+        for name in WHOLE
+    ]
+    shared, theirs = (
+        set.intersection(*of("maximal").values()),
+        {*printed["GBM"]["maximal"]} & {*printed["COADREAD"]["maximal"]},
+    )
+    report.claims(
+        chains_exist=Measured(
+            sum(sizes[name]["chain_weaker"] >= needed[name] for name in WHOLE),
+            f"chains whose weaker links have {weaker} edges",
+            f"genes simulated from one shared signal, with no stages, give {plain}",
+        ),
+        maximal_modules=_overlap(of("maximal"), "maximal", f"a resampled cohort's module overlaps ours by {again}"),
+        measured=_gap(sizes, WHOLE, "measured"),
+        networks=_gap(sizes, WHOLE, "genes", "edges", "max_degree"),
+        cliques=_gap(sizes, WHOLE, "cliques"),
+        largest=_gap(sizes, WHOLE, "largest_cliques", "largest_clique"),
+        pair_edges=_gap(sizes, WHOLE, "pair_edges"),
+        pair=_overlap(of("pair"), "pair"),
+        small_cliques=min(small),
+        shared_maximal=Measured(cliques.jaccard(shared, theirs), ", ".join(sorted(shared)) or "no gene"),
+        shared_pair=len(set.intersection(*of("pair").values())),
+    )
+    if genes := choices["maximal"].to_dict().get(("GBM", "every tumour")):
+        report.claims(maximal_with_outlier=_overlap({"GBM": genes.split()}, "maximal"))
+
+
+def _one_signal(report: Report, expression: pd.DataFrame, result: cliques.Search) -> int:
+    """The best chain's weaker link, if each gene followed the maximal module as it does, and nothing else."""
+    if not result.modules.maximal:
+        return 0
+    rng, level = (
+        np.random.default_rng(report.parameters["seed"]),
+        cliques.mean_score(expression, result.modules.maximal),
+    )
+    r = expression.loc[result.network.genes].corrwith(level, axis=1).to_numpy()[:, None]
+    values = r * level.to_numpy() + np.sqrt(1 - r**2) * rng.normal(size=(len(r), len(level)))
+    network = cliques.coexpression_network(pd.DataFrame(values), report.parameters["threshold"])
+    return int(cliques.describe(network, cliques.find_modules(network))["chain_weaker"])
+
+
+def _with_breast(report: Report, filtered: Mapping[str, Cohort], found: Searches, sizes: Any) -> None:
+    # The GDC counts many genes that the paper's RSEM files lack, so the search is repeated on the genes of those.
+    matrix = filtered["BRCA-GDC"].expression
+    older = report.inputs.translate(
+        datasets.expression("GBM").index, matrix.index, "The paper's gene list, in BRCA-GDC"
+    )
+    matrix = matrix.loc[list(older.values())].set_axis(list(older))
+    network = cliques.coexpression_network(matrix, report.parameters["threshold"], report.parameters["method"])
+    modules = {name: found[name].modules for name in CANCERS} | {"BRCA-GDC": cliques.find_modules(network)}
+    cut = {"BRCA-GDC": cliques.describe(network, modules["BRCA-GDC"]) | {"measured": len(matrix)}}
+    lists = {
+        kind: {name: each.gene_sets()[kind] for name, each in modules.items()} for kind in modules["GBM"].gene_sets()
+    }
+    breast, colon, brain = (lists["chains"][name] for name in ("BRCA-GDC", *WHOLE))
+    shared = np.array([len(breast & colon & brain), len(colon & brain), len(breast & colon), len(breast & brain)])
+    p = pd.Series({name: _stage_p(filtered[name], modules[name]) for name in ("BRCA", "COADREAD")}, name="p")
+    report.table("stages", p.rename_axis("cohort"), 0, "Does the balance of the best pair go with stage?")
+    report.claims(
+        stages=Measured((p < 0.05).sum(), "p = {:.2g} in breast and {:.2g} in colorectal cancer".format(*p)),
+        breast_network=_gap(cut, cut, "measured", "genes", "edges", "max_degree", "cliques"),
+        breast_cliques=_gap(sizes, ["BRCA"], "largest_cliques", "largest_clique", "pair_edges"),
+        breast_chain=sizes["BRCA"]["chain_weaker"],
+        breast_maximal=_overlap({name: lists["maximal"][name] for name in ("BRCA", "BRCA-GDC")}, "maximal"),
+        breast_pair=_overlap({"BRCA": lists["pair"]["BRCA"]}, "pair"),
+        breast_apart=len({g for k in ("maximal", "pair") for n in WHOLE for g in lists[k]["BRCA-GDC"] & lists[k][n]}),
+        chains=_overlap({name: lists["chains"][name] for name in CANCERS}, "chains"),
+        shared_chains=Measured(abs(shared - [4, 14, 7, 4]).max(), "{}, {}, {} and {} genes".format(*shared)),
+    )
+    rows = {}
+    for name in modules:
+        for kind, theirs in datasets.published_modules(name).items():
+            ours = lists[kind][name]
+            absent = (theirs - ours).difference(filtered[name].expression.index)
+            names = [" ".join(sorted(genes)) for genes in (ours - theirs, theirs - ours - absent, absent)]
+            rows[name, kind] = [len(theirs), len(ours), len(ours & theirs), cliques.jaccard(ours, theirs), *names]
+    columns = ["paper", "ours", "both", "jaccard", "only ours", "only the paper's", "not measured"]
+    table = pd.DataFrame(list(rows.values()), pd.MultiIndex.from_tuples(rows, names=["cohort", "module"]), columns)
+    report.table("beside_paper", table, 0, "Our modules beside the paper's lists")
+
+
+def _stage_p(cohort: Cohort, modules: cliques.Modules) -> float:
+    """If two cliques are successive stages, one should gain on the other from early tumours to late ones."""
+    if not modules.pairs:
+        return 1.0
+    one, other = (cliques.mean_score(cohort.expression, clique) for clique in modules.pairs[0].cliques)
+    both = pd.DataFrame({"balance": one - other, "stage": cohort.samples["stage"].astype(float)}).dropna()
+    return float(spearmanr(both["balance"], both["stage"]).pvalue)
+
+
+def clique_validation(
+    report: Report,
+    *,
+    filtered: Mapping[str, Cohort],
+    found: Searches,
+    key: Mapping[str, list[str]],
+    scores: Tables,
+    hubs: Mapping[str, Any],
+    once: Mapping[str, cliques.SplitTest],
+    terms: Mapping[str, Tables],
+    returns: Tables,
+    runs: Mapping[str, Tables],
+    controls: Mapping[str, cliques.Controls],
+    beyond: Mapping[str, Any],
+) -> None:
+    """Notebook 31. All is by cohort, but `terms`, which is by collection first."""
+    given = report.parameters
+    report.explain_metrics(**MEANINGS)
+    report.methods(_search_in_words(report, filtered, found, resampled=bool(returns)))
+    for name, result in found.items():
+        label, genes = name * (len(found) > 1), key.get(name, [])
+        report.metrics(label, edges=result.network.n_edges, key_genes=len(genes))
+        if not report.can(f"Validation of {name}", genes, f"threshold {given['threshold']} leaves no clique to test"):
+            report.finding(f"In {name}, {_modules_in_words(result, given['threshold'])} It has no key genes to test.")
+            continue
+        text = f"{name} has {len(genes)} key genes ({a_few(result.network.degree()[genes].nlargest(6).index, 5)})."
+        if report.can(f"Bootstrap of {name}", name in returns, "needs at most 5,000 cliques"):
+            report.metrics(label, median_return=returns[name]["key genes"].reindex(genes, fill_value=0).median())
+            if refused := returns[name].attrs["refused"]:
+                report.caution(f"In {name}, {refused} resamples were too dense to search, and return no gene.")
+        if name in beyond:
+            text += f" Their mean correlates at {beyond[name]['correlation']:.2f} with markers of immune cells."
+        if report.can(f"Survival in {name}", name in runs, "needs `clinical` with at least 10 events"):
+            run, (shuffled, random) = runs[name]["key genes"], controls[name].p
+            report.metrics(label, significant=(run["p"] < 0.05).mean(), median_p=run["p"].median())
+            report.metrics(label, p_shuffled=shuffled, p_random=random)
+            text += (
+                f" Held-out patients whom they call high risk typically have {run['hazard_ratio'].median():.2f} times "
+                f"the hazard ({filtered[name].endpoint}). That is {'not ' * (shuffled > 0.05)}beyond chance (p = "
+                f"{shuffled:.2g}), and {'no ' * (random > 0.05)}better than random genes (p = {random:.2g})."
+            )
+        report.finding(text)
+    report.can("Immune score", beyond, "needs key genes, and three or more of `immune_markers` in the matrix")
+    report.can("Enrichment", terms, "needs key genes, and `gene_sets` that name the genes as the matrix does")
+    report.table("hub_benchmark", pd.DataFrame.from_dict(hubs, "index").rename_axis("cohort"), 0, "Key genes as hubs")
+    _validation_files(report, key, scores, once, terms, returns, runs, controls)
+    if report.checking:
+        (name,) = found
+        table, shuffled = terms["GO process"][name], runs[name]["shuffled survival"]
+        report.check("Share significant on shuffled survival", (shuffled["p"] < 0.05).mean(), at_most=0.1)
+        report.check("Correlation of the key genes with the immune score", beyond[name]["correlation"], at_least=0.8)
+        report.check("q of the best T-cell process", table["q"][table.index.str.contains("T cell")].min(), below=0.001)
+    if report.judging and set(CANCERS) <= runs.keys():
+        _hubs_and_survival(report, filtered, hubs, runs, controls)
+        _terms(report, {kind: {name: tables[name] for name in CANCERS} for kind, tables in terms.items()})
+
+
+def _validation_files(
+    report: Report, key: Any, scores: Tables, once: Any, terms: Any, returns: Tables, runs: Any, controls: Any
+) -> None:
+    io.write_gene_sets(key, report.path("key_genes.gmt"))
+    _save(report, "hub_scores", scores, "cytoHubba's twelve scores")
+    _save(report, "bootstrap", returns, "The share of resamples with each gene")
+    _save(
+        report, "coefficients", {name: test.coefficients for name, test in once.items()}, "The first split's Cox model"
+    )
+    _save(report, "splits", {name: pd.concat(runs[name], names=["test"]) for name in runs}, "The test on each split")
+    _save(report, "control_draws", {name: each.null for name, each in controls.items()}, "The mean z of each draw")
+    if key:
+        report.methods(
+            "The genes of the modules, the key genes, were compared with twelve hub scores (Chin et al. 2014)."
+        )
+    if terms:
+        every = pd.concat({kind: pd.concat(terms[kind]) for kind in terms}, names=["collection", "cohort"])
+        report.table("enrichment", every.query("overlap > 0"), 0, "Every set that holds a key gene")
+        report.methods(
+            "Their enrichment in gene sets was tested among the measured genes by the hypergeometric test, with the "
+            "false discovery rate controlled within each collection (Benjamini and Hochberg 1995)."
+        )
+    if runs:
+        rows = {name: {"mean z": each.observed, **each.p.add_prefix("p against ")} for name, each in controls.items()}
+        report.table("controls", pd.DataFrame(rows).T.rename_axis("cohort"), 0, "The key genes beside two controls")
+        report.methods(
+            "In each of {splits} random splits, the signs of a ridge Cox model (Cox 1972; penalty {penalty:g}) on one "
+            "half of the patients gave a risk score, whose median split of the other half was given a log-rank test. "
+            "The mean statistic of 20 splits was compared with that of {draws} permutations of the outcome and of "
+            "{draws} random gene sets (Venet et al. 2011).".format(**report.parameters)
+        )
+
+
+def _hubs_and_survival(report: Report, filtered: Mapping[str, Cohort], hubs: Any, runs: Any, controls: Any) -> None:
+    total, rows = pd.DataFrame(hubs)[CANCERS].sum(axis=1).astype(int), {}
+    for name in CANCERS:
+        stated, deaths = datasets.published_cliques(name)["hazard_ratio"], int(filtered[name].clinical["event"].sum())  # type: ignore[index]
+        plain, ridge = (runs[name][f"the paper's genes{end}"]["hazard_ratio"] for end in (", almost no penalty", ""))
+        ours, place = runs[name]["key genes"], 100 * (plain < stated).mean()
+        result = f"the paper's ratio is at percentile {place:g} of our splits, whose median is {plain.median():.2f}"
+        control = (
+            f"with a ridge penalty, percentile {100 * (ridge < stated).mean():g} and median {ridge.median():.2f}; "
+            f"against random gene sets our key genes have p = {controls[name].p['random genes']:.2f}"
+        )
+        report.claims(name, hazard_ratio=Measured(place, result, control))
+        rows[name] = {"events": deaths, "paper's hazard ratio": stated, "power": cliques.split_power(deaths, stated)}
+        rows[name] |= {
+            "significant splits": (ours["p"] < 0.05).mean(),
+            "our hazard ratio": ours["hazard_ratio"].median(),
+        }
+    report.table("power", pd.DataFrame(rows).T.rename_axis("cohort"), 0, "The power of one split at the paper's ratio")
+    p = [runs[name][test]["p"].median() for test in ("the paper's genes", "key genes") for name in CANCERS]
+    shares = [hubs[name]["key_in_20"] / hubs[name]["key_genes"] for name in CANCERS]
+    printed = [paper["key_in_20"] / paper["key_genes"] for paper in map(datasets.published_cliques, CANCERS)]
+    of_all = f"of {total['key_genes']}"
+    report.claims(
+        hubs=Measured(
+            total["key_in_50"] / total["key_genes"],
+            f"{total['key_in_50']} {of_all} key genes",
+            f"degree alone picks {total['by_degree_in_50']} {of_all}",
+        ),
+        drivers=Measured(
+            sum(hubs[name]["drivers_p"] < 0.05 for name in CANCERS),
+            f"{total['drivers']} {of_all} key genes are known drivers",
+        ),
+        key_genes=_gap(hubs, CANCERS, "key_genes"),
+        benchmarks=_gap(hubs, CANCERS, "benchmark_20", "benchmark_50"),
+        share_20=Measured(abs(np.subtract(shares, printed)).max(), "{:.0%}, {:.0%} and {:.0%}".format(*shares)),
+        median_p=Measured(
+            max(p),
+            "median p of {:.2f}, {:.2f} and {:.2f} with its genes; {:.2f}, {:.2f} and {:.2f} with ours".format(*p),
+        ),
+    )
+
+
+def _terms(report: Report, terms: Mapping[str, Tables]) -> None:
+    led = pd.concat([cliques.shared_terms(tables)["cohorts"] for tables in terms.values()]).groupby(level=0).max()
+    processes = [table.head(10).query("q <= 0.05").index for table in terms["GO process"].values()]
+    immune = [int(names.str.contains(IMMUNE).sum()) for names in processes]
+    report.claims(
+        immune_processes=Measured(min(immune), "{}, {} and {} of the ten leading processes are immune".format(*immune)),
+        shared_processes=(cliques.shared_terms(terms["GO process"])["cohorts"] == 3).sum(),
+    )
+    for claim, named in datasets.published_cliques("terms").items():
+        missed = [
+            f"{term} ({led.get(term, 0)} of {count})" for term, count in named.items() if led.get(term, 0) < count
+        ]
+        result = f"{len(named) - len(missed)} of {len(named)}" + f"; in fewer cancers: {', '.join(missed)}" * bool(
+            missed
+        )
+        report.claims("", **{claim: Measured(len(named) - len(missed), result)})
