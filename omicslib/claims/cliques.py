@@ -76,7 +76,8 @@ def clique_modules(
         elif result.unflagged.cliques:
             report.can(f"Stability in {name}", False, "needs at most 5,000 cliques")
         report.finding(text)
-        if name in influence and (changed := influence[name]["changed"].filter(filtered[name].expression)).max() > 0.15:
+        kept = filtered[name].expression.columns
+        if name in influence and (changed := influence[name]["changed"].filter(kept)).max() > 0.15:
             report.caution(f"In {name}, the one sample {changed.idxmax()} changes {changed.max():.0%} of the edges.")
     report.can("Maximal modules", sets, f"threshold {threshold} leaves no clique of three or more genes")
     io.write_gene_sets(sets, report.path("modules.gmt"))
@@ -321,7 +322,7 @@ def _validation_files(
             "The genes of the modules, the key genes, were compared with twelve hub scores (Chin et al. 2014)."
         )
     if terms:
-        every = pd.concat({kind: pd.concat(terms[kind]) for kind in terms}, names=["collection", "cohort"])
+        every = pd.concat({kind: pd.concat(terms[kind]) for kind in terms}, names=["collection", "cohort", "set"])
         report.table("enrichment", every.query("overlap > 0"), 0, "Every set that holds a key gene")
         report.methods(
             "Their enrichment in gene sets was tested among the measured genes by the hypergeometric test, with the "

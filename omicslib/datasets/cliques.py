@@ -61,7 +61,8 @@ def beside_published(rows: Mapping[Any, Mapping[str, Any]], columns: Sequence[st
             cells |= {"count": len(own)} if lists else {}
             cells |= {"not in the other row": ", ".join(sorted(own - theirs))} if lists and paper else {}
             table.append({"cohort": f"{cohort}, chain {rank}" if rank else cohort, "source": source} | cells)
-    return pd.DataFrame(table, dtype=object).fillna("")
+    names = list(dict.fromkeys(name for row in table for name in row)) or ["cohort", "source"]
+    return pd.DataFrame([[row.get(name, "") for name in names] for row in table], columns=names, dtype=object)
 
 
 def filtered_cohort(inputs: Inputs, cohort: Cohort, leave_out: Sequence[str] = (), max_zeros: float = 0.1) -> Cohort:

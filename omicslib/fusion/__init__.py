@@ -2,10 +2,9 @@
 
 from omicslib.fusion.baselines import graphfuse_clusters, mcl_clusters, scml_clusters, snf_clusters, wssnmtf
 from omicslib.fusion.clusters import Restarts, enriched_percent, enriched_sets, restarts, stability, unit_clusters
-from omicslib.fusion.domains import DomainTest, FunctionalMap, domain_test, safe
 from omicslib.fusion.factorisation import Fusion, error_as_printed, fuse
 from omicslib.fusion.layers import best_connected, layer_combinations, layer_overlap
-from omicslib.fusion.layout import neighbourhoods, spring_layout
+from omicslib.fusion.maps import DomainTest, FunctionalMap, domain_test, neighbourhoods, safe, spring_layout
 from omicslib.fusion.rewired import (
     agreement,
     edge_changes,

@@ -8,6 +8,8 @@ from scipy.spatial.distance import pdist, squareform
 
 from omicslib.errors import InputError, a_few
 
+__all__ = ["correlation_distances", "correlation_matrix", "orbit_distance"]
+
 # The 11 orbits that do not follow from the others (Yaveroğlu et al. 2014), each with the number of orbits that affect
 # it (Milenković and Pržulj 2008).
 _AFFECTED_BY = pd.Series([1, 2, 2, 3, 4, 3, 3, 4, 3, 4, 4], index=[f"o{i}" for i in (0, 1, 2, *range(4, 12))])
@@ -51,23 +53,10 @@ def orbit_distance(counts_a: pd.DataFrame, counts_b: pd.DataFrame) -> pd.Series:
 
 
 def correlation_matrix(counts: pd.DataFrame) -> pd.DataFrame:
-    """A network's signature: Spearman's correlation, over its genes, between the 11 non-redundant orbits.
+    """A network's signature: Spearman's correlation, over its genes, between the 11 non-redundant `orbit_counts`.
 
     One more gene, with every count 1, keeps the correlation defined for an orbit that never occurs (Yaveroğlu et al.
     2014). An orbit that is 1 for every gene is still constant, and correlates with no other.
-
-    Parameters
-    ----------
-    counts
-        What `orbit_counts` returns.
-
-    Returns
-    -------
-    The 11 x 11 graphlet correlation matrix.
-
-    References
-    ----------
-    Yaveroğlu et al. (2014), Scientific Reports 4, 4547.
     """
     values = np.vstack([_non_redundant(counts), np.ones(len(_AFFECTED_BY))])
     ranks = pd.DataFrame(values).rank().to_numpy() - (len(values) + 1) / 2
@@ -79,21 +68,7 @@ def correlation_matrix(counts: pd.DataFrame) -> pd.DataFrame:
 
 
 def correlation_distances(matrices: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """GCD-11 between every two networks: the Euclidean distance between their correlation matrices' upper triangles.
-
-    Parameters
-    ----------
-    matrices
-        Each network's `correlation_matrix`, by name.
-
-    Returns
-    -------
-    Networks x networks.
-
-    References
-    ----------
-    Yaveroğlu et al. (2014), Scientific Reports 4, 4547.
-    """
+    """GCD-11 between every two networks: the Euclidean distance between their `correlation_matrix`'s upper halves."""
     if not matrices:
         raise InputError("there is no network to compare")
     upper = [matrix.to_numpy()[np.triu_indices(len(matrix), 1)] for matrix in matrices.values()]

@@ -1,15 +1,22 @@
-"""The seven random network models that the iCell paper compares its networks with."""
+"""The seven random network models that the iCell paper compares its networks with, and whether one of them fits."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from omicslib.errors import InputError, require_count
-from omicslib.graphlets import _growth
+from omicslib.graphlets import _kernels
+from omicslib.graphlets.distances import correlation_distances, correlation_matrix
+from omicslib.graphlets.orbits import orbit_counts
 from omicslib.network import Network
+from omicslib.parallel import thread_map
+
+__all__ = ["MODELS", "fit_test", "model_distances", "random_network"]
 
 MAX_SWAP_GENES = 100_000  # ER-DD keeps a bit for each pair of genes: 625 MB at the limit
+MIN_REPLICATES, MAX_REPLICATES = 19, 1000
 _SWAPS_PER_EDGE = 10
 
 
@@ -59,6 +66,73 @@ def random_network(network: Network, model: str, seed: int = 0) -> Network:
     return Network(network.genes, sparse.coo_array(edges, shape=network.adjacency.shape))
 
 
+def model_distances(
+    network: Network, replicates: int = 30, seed: int = 0, *, exact: bool = True
+) -> dict[str, pd.DataFrame]:
+    """By model, a square table of GCD-11 among a network (`data`, the first) and `replicates` random ones like it.
+
+    The exact test of `fit_test` needs 19 replicates, so fewer are refused unless `exact` is false.
+    """
+    require_count("replicates", replicates, 1, MAX_REPLICATES)
+    require_count("seed", seed, 0)
+    if exact and replicates < MIN_REPLICATES:
+        raise InputError(f"with {replicates} replicates no model can be rejected at p = 0.05: use {MIN_REPLICATES}")
+    observed = correlation_matrix(orbit_counts(network))
+    seeds = np.random.default_rng(seed).integers(2**62, size=(replicates, len(MODELS)))
+    jobs = [(model, i) for model in MODELS for i in range(replicates)]
+
+    def signature(job: tuple[str, int]) -> pd.DataFrame:
+        model, i = job
+        return correlation_matrix(orbit_counts(random_network(network, model, seeds[i, MODELS.index(model)])))
+
+    drawn = dict(zip(jobs, thread_map(signature, jobs, "random networks"), strict=True))
+    return {
+        model: correlation_distances(
+            {"data": observed} | {f"{model} {i + 1}": drawn[model, i] for i in range(replicates)}
+        )
+        for model in MODELS
+    }
+
+
+def fit_test(distances: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Test each model on what `model_distances` returns. A small p-value says that the model does not fit.
+
+    `distance` and `sd` describe the data-to-model distances, and `within_model` is the mean model-to-model distance.
+
+    `p` is the share of all the networks, the data included, whose mean distance to the others is at least the data's.
+    If the model made the data, every network is as likely to be the farthest, so the test is exact. It is ours.
+
+    `p_mann_whitney` is the test of Malod-Dognin et al. (2019), between those two sets of distances. It takes them as
+    independent, which they are not, and rejects true models far too often. `false_rejections` measures that: the share
+    of the model's own networks that it rejects at 0.05, when each in turn plays the data.
+    """
+    rows = {}
+    for model, frame in distances.items():
+        table = frame.to_numpy(dtype=float)
+        if len(table) < 4 or table.shape != table.T.shape or not np.isfinite(table).all():
+            raise InputError(f"{model} needs a full square table of distances among the data and 3 or more networks")
+        drawn, totals = table[1:, 1:], table.sum(axis=1)
+        rows[model] = {
+            "distance": table[0, 1:].mean(),
+            "sd": table[0, 1:].std(ddof=1),
+            "within_model": drawn[np.triu_indices(len(drawn), 1)].mean(),
+            "p": np.mean(totals >= totals[0] * (1 - 1e-12)),
+            "p_mann_whitney": _mann_whitney(table, 0),
+            "false_rejections": np.mean([_mann_whitney(drawn, i) <= 0.05 for i in range(len(drawn))]),
+        }
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("model")
+
+
+def _mann_whitney(table: np.ndarray, data: int) -> float:
+    from scipy.stats import mannwhitneyu
+
+    rows, columns = np.triu_indices(len(table), 1)
+    pairs, with_data = table[rows, columns], (rows == data) | (columns == data)
+    if np.ptp(pairs) == 0:
+        return 1.0
+    return float(mannwhitneyu(pairs[with_data], pairs[~with_data], method="asymptotic").pvalue)
+
+
 def _uniform(network: Network, rng: np.random.Generator) -> np.ndarray:
     n = len(network.genes)
     pair = np.sort(rng.choice(n * (n - 1) // 2, network.n_edges, replace=False, shuffle=False))
@@ -73,7 +147,7 @@ def _same_degrees(network: Network, rng: np.random.Generator) -> np.ndarray:
         raise InputError(f"the model ER-DD takes up to {MAX_SWAP_GENES:,} genes, and this network has {n:,}")
     upper = sparse.triu(network.adjacency, format="coo")
     pairs = np.column_stack([upper.row, upper.col]).astype(np.int32)
-    _growth.swap_ends(pairs.ravel(), _SWAPS_PER_EDGE * len(pairs), np.zeros(n * (n + 1) // 16 + 1, np.uint8), rng)
+    _kernels.swap_ends(pairs.ravel(), _SWAPS_PER_EDGE * len(pairs), np.zeros(n * (n + 1) // 16 + 1, np.uint8), rng)
     return pairs
 
 
@@ -111,13 +185,13 @@ def _closest_pairs(points: np.ndarray, count: int, rng: np.random.Generator) -> 
 
 def _scale_free(network: Network, rng: np.random.Generator) -> np.ndarray:
     ends = np.empty(2 * network.n_edges, dtype=np.int32)
-    return ends.reshape(-1, 2)[: _growth.attach(len(network.genes), ends, rng)]
+    return ends.reshape(-1, 2)[: _kernels.attach(len(network.genes), ends, rng)]
 
 
 def _scale_free_duplication(network: Network, rng: np.random.Generator) -> np.ndarray:
     n, m = len(network.genes), network.n_edges
     ends = np.empty(_room(m), dtype=np.int32)
-    return ends.reshape(-1, 2)[: _growth.duplicate(n, m, min(0.5, m / n), ends, rng)]
+    return ends.reshape(-1, 2)[: _kernels.duplicate(n, m, min(0.5, m / n), ends, rng)]
 
 
 def _sticky(network: Network, rng: np.random.Generator) -> np.ndarray:
@@ -136,7 +210,7 @@ def _sticky(network: Network, rng: np.random.Generator) -> np.ndarray:
         middle = np.sqrt(low * high)
         low, high = (middle, high) if expected_edges(middle) < network.n_edges else (low, middle)
     ends = np.empty(_room(network.n_edges), dtype=np.int32)
-    return order[ends.reshape(-1, 2)[: _growth.stick(falling * np.sqrt(high), ends, rng)]]
+    return order[ends.reshape(-1, 2)[: _kernels.stick(falling * np.sqrt(high), ends, rng)]]
 
 
 def _room(edges: int) -> int:

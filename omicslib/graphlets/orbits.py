@@ -8,6 +8,8 @@ from omicslib.errors import InputError
 from omicslib.graphlets import _kernels
 from omicslib.network import Network
 
+__all__ = ["orbit_counts"]
+
 MAX_DEGREE = 2_000_000  # the cube of a larger degree overflows int64
 MAX_PATHS = 20_000_000_000  # the sum over the edges of the smaller degree; a few minutes of counting
 

@@ -8,7 +8,7 @@ from scipy.stats import hypergeom
 
 from omicslib import InputError, Network, datasets, fusion
 from omicslib.fusion._map_kernels import forces
-from omicslib.fusion.domains import _fewest_needed
+from omicslib.fusion.maps import _fewest_needed
 from omicslib.stats import overlap_p
 
 MODULES = {f"module {i}": set(range(40 * i, 40 * i + 40)) for i in range(6)}

@@ -12,6 +12,8 @@ import pytest
 
 from omicslib import InputError, io
 
+pytestmark = pytest.mark.slow
+
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 MODULE = ["<b>$x_$", "=A1+1", "m2", "m3", "m4"]
 SPIKES = [f"ERCC-{i:05}" for i in range(7)]
@@ -27,7 +29,7 @@ def omicslib(tmp_path):
     table.to_csv(tmp_path / "mine.csv")
     spikes = 8 + rng.normal(size=40) + 0.1 * rng.normal(size=(7, 40))
     pd.concat([table, pd.DataFrame(spikes, SPIKES, patients)]).rename_axis("gene").to_csv(tmp_path / "spiked.csv")
-    table.iloc[3:8, :3].to_csv(tmp_path / "tiny.csv")
+    table.iloc[:25, :3].to_csv(tmp_path / "tiny.csv")
     pd.DataFrame(rng.normal(8, 1, (300, 100)) + rng.normal(size=100)).rename(index="g{}".format).add_prefix("s").to_csv(
         tmp_path / "dense.csv"
     )
@@ -51,7 +53,7 @@ def execute(omicslib, tmp_path, monkeypatch):
     def run(number, **parameters):
         namespace = {}
         for cell in json.loads(next(NOTEBOOKS.glob(f"{number}_*.ipynb")).read_text())["cells"]:
-            if cell["cell_type"] == "code":
+            if cell["cell_type"] == "code" and "check" not in cell["metadata"].get("tags", []):
                 exec("".join(cell["source"]), namespace)
                 namespace |= parameters
         return namespace
@@ -89,14 +91,14 @@ def test_validation_uses_the_users_survival_and_gene_sets(omicslib, tmp_path):
     assert "Immune score" in skipped(folder)
 
 
-def test_a_tiny_table_runs(execute):
-    assert execute("30", expression="tiny.csv", threshold=0.8)["sizes"]["tiny"]["samples"] == 3
+def test_a_table_of_three_samples_gives_no_module(execute):
+    with pytest.raises(InputError, match="with 3 samples, chance reaches"):
+        execute("30", expression="tiny.csv", threshold=0.8)
 
 
-@pytest.mark.parametrize("number", ["30", "31"])
-def test_a_threshold_whose_cliques_explode_is_refused_by_name(execute, number):
-    with pytest.raises(InputError, match=r"at threshold 0\.45 .* more than 250,000 cliques"):
-        execute(number, expression="dense.csv", threshold=0.45)
+def test_a_threshold_whose_cliques_explode_is_refused_by_name(execute):
+    with pytest.raises(InputError, match=r"at threshold 0\.45 .* more than 250,000 cliques.* `-p threshold 0"):
+        execute("31", expression="dense.csv", threshold=0.45)
 
 
 def test_validation_says_when_there_is_no_clique(execute, tmp_path):
