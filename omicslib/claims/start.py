@@ -1,13 +1,13 @@
-"""The checks and metrics of the notebooks that follow no paper: 00, 01 and 90."""
+"""The checks and metrics of the notebooks that follow no paper: 00 and 90."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import pandas as pd
 
 from omicslib.network import Network
 from omicslib.report import Report, tally
 
-__all__ = ["check_your_cohort", "scorecard", "start_here"]
+__all__ = ["scorecard", "start_here"]
 
 
 def start_here(report: Report, *, triangle: Network, strong: Mapping[str, int], survival_p: float | None) -> None:
@@ -20,20 +20,6 @@ def start_here(report: Report, *, triangle: Network, strong: Mapping[str, int], 
         strong_pairs_shuffled="The same after shuffling each gene's values among the tumours",
         survival_p="Log-rank p for the tumours above and below the median of the most connected gene",
     )
-
-
-def check_your_cohort(
-    report: Report, *, toy: pd.DataFrame, links: pd.DataFrame, distances: pd.DataFrame, concerns: Sequence[str]
-) -> None:
-    """Notebook 01: what depth does to the toy, and what the example's main pattern is known to follow."""
-    report.metrics(outliers=distances["outlier"].sum(), concerns=len(concerns))
-    report.explain_metrics(outliers="Samples far from all the others", concerns="Checks that raised a concern")
-    if report.checking:
-        report.check("Toy pairs that correlate at 0.9 as counted (%)", 100 * (toy.iloc[:, 0] >= 0.9).mean(), above=50)
-        report.check("Toy pairs that do so after size factors", (toy.iloc[:, 1] >= 0.9).sum(), equals=0)
-        report.check(
-            "Share of a component that PAM50 subtype explains", links.loc["pam50", "explained"].max(), above=0.5
-        )
 
 
 def scorecard(report: Report, *, toy: pd.DataFrame, scored: pd.DataFrame) -> None:

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from omicslib.plots.common import COLOURS, GREY, axes, name_points, panels
+from omicslib.plots.common import COLOURS, GREY, axes, heat_map, name_points, panels
 
 __all__ = [
     "annotation_links",
@@ -47,28 +47,18 @@ def sample_scales(summary: pd.DataFrame) -> Figure:
 
 def sample_correlations(correlations: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """A heat map of the correlations between samples, in the order given."""
-    import seaborn as sns
-
-    ax, bar = axes(ax, (5.2, 4.3)), {"label": "Pearson correlation", "shrink": 0.8}
-    hidden = {"xticklabels": False, "yticklabels": False, "rasterized": True}
-    sns.heatmap(correlations, cmap="RdBu_r", vmin=-1, vmax=1, square=True, cbar_kws=bar, ax=ax, **hidden)
+    ax = heat_map(correlations, axes(ax, (5.2, 4.3)), "Pearson correlation", (-1, 1))
     ax.set(xlabel=_ORDER, ylabel=_ORDER)
     return ax
 
 
 def annotation_links(links: pd.DataFrame, shares: pd.Series, ax: Axes | None = None, top: int = 15) -> Axes:
     """A heat map of `preprocess.explained_by` for the `top` annotations. `shares` is by component."""
-    import seaborn as sns
-
     explained, p = links["explained"].unstack(), links["p"].unstack()
     best = explained.max(axis=1).nlargest(top).index
     text = explained.loc[best].map("{:.2f}".format) + p.loc[best].map(lambda value: "*" * (value < 1e-4))
-    ax, bar = axes(ax, (5.6, 0.9 + 0.32 * max(len(best), 3))), {"label": "Share explained"}
-    sns.heatmap(
-        explained.loc[best], annot=text, fmt="", cmap="Blues", vmin=0, vmax=1, cbar_kws=bar, yticklabels=True, ax=ax
-    )
+    ax = heat_map(explained.loc[best], axes(ax, (5.6, 0.9 + 0.32 * max(len(best), 3))), "Share explained", text=text)
     ax.set_xticklabels([f"{name}\n{shares[name]:.0%}" for name in explained], rotation=0)
-    ax.tick_params(axis="y", rotation=0)
     ax.set(xlabel="Principal component, and its share of the variance", ylabel="")
     return ax
 
@@ -87,17 +77,8 @@ def component_maps(components: pd.DataFrame, shares: pd.Series, colours: pd.Data
             common = values.isin(values.value_counts().index[: len(COLOURS) - 1])
             levels = values.astype(str).where(common, "other or unknown")
             palette = dict(zip(sorted(set(levels[common])), COLOURS, strict=False)) | {"other or unknown": GREY}
-            sns.scatterplot(
-                components,
-                x=first,
-                y=second,
-                hue=levels,
-                hue_order=sorted(set(levels)),
-                palette=palette,
-                s=16,
-                linewidth=0,
-                ax=ax,
-            )
+            look = {"hue": levels, "hue_order": sorted(set(levels)), "palette": palette, "s": 16, "linewidth": 0}
+            sns.scatterplot(components, x=first, y=second, ax=ax, **look)
             sns.move_legend(ax, "upper left", bbox_to_anchor=(1, 1), title="", handletextpad=0)
         ax.set(title=str(name), xlabel=f"{first} ({shares[first]:.0%})", ylabel=f"{second} ({shares[second]:.0%})")
     return figure

@@ -166,15 +166,14 @@ def _types_in(column: pd.Series, claim: int, codes: list[str]) -> dict[str, str]
     if text.nunique() > 50 or (claim < 2 and text.str.contains(words.SUBTYPE).any()):
         return {}
     kinds = {value: type_of(value) if claim > 1 or not value[:1].isdigit() else "" for value in text.unique()}
-    if set(codes) & set(kinds):  # what else is called normal is then neither the chosen tissue nor a tumour
-        rest = {"": "tumour", "normal": "other"}
-        return {value: "normal" if value in codes else rest.get(kind, kind) for value, kind in kinds.items()}
     known = set(kinds.values()) - {""}
-    if claim > 1 or (claim and "normal" in known and len(kinds) > 1):
-        return kinds
     letters = all(len(value) == 1 for value in kinds) and set(kinds) != {"t", "n"}  # which could mean anything
     telling = len(known) > 1 and known != {"normal", "other"} and 2 * (text.map(kinds) != "").sum() >= len(column)
-    return kinds if telling and not letters and ("normal" in known or all(kinds.values())) else {}
+    telling = telling and not letters and ("normal" in known or all(kinds.values()))
+    if set(codes) & set(kinds) and (claim or telling):  # what else is called normal is then of no use as either
+        rest = {"": "tumour", "normal": "other"}
+        return {value: "normal" if value in codes else rest.get(kind, kind) for value, kind in kinds.items()}
+    return kinds if claim > 1 or telling or (claim and "normal" in known and len(kinds) > 1) else {}
 
 
 def _require_understood(name: str, kinds: Mapping[str, str], codes: list[str]) -> None:

@@ -39,20 +39,25 @@ def outcomes(
     table = _Table(cells, list(map(_key, cells.columns)), settings, numbers, error)
     endpoint, status, times = table.choose()
     event = table.checked(endpoint, status, table.events(status))
+    codes, all_known = list(cells.iloc[event == 1, status].unique()), np.isfinite(event).sum()
     if visits := not times or are_dates(cells.iloc[:, times[0]]):
         days, times, how = table.from_dates(times, event) if times else table.from_visits(event)
     else:
         days, how = table.in_days(times[0], units[times[0]] if units else "")
     frame = table.by_patient(pd.DataFrame({"time": days, "event": event}, cells.index), latest=visits)
     frame.attrs["endpoint"] = ENDPOINTS.get(endpoint, "survival")
-    names, codes = list(cells.columns[times]), list(cells.iloc[event == 1, status].unique())
+    names = list(cells.columns[times])
     # Columns that are named for an endpoint follow from it, so that a user who changes it need not change them.
-    follow = "#" * bool(endpoint and not {"time_column", "event_column"} & set(settings))
+    to_visits = visits and bool(set(map(key, names)) & set(words.TO_CONTACT))
+    named = to_visits or (endpoint and STATUS[endpoint].fullmatch(table.keys[status]))
+    follow = "#" * bool(named and not {"time_column", "event_column"} & set(settings))
+    # So does the code of the event, if it is a word or if other columns have had a say.
+    plain = all(map(_DIGIT.fullmatch, codes)) and all_known == len(stated(cells.iloc[:, status]))
     guess = {
         "endpoint": endpoint,
-        f"{follow}time_column": "" if set(map(key, names)) & set(words.TO_CONTACT) and visits else names,
+        f"{follow}time_column": "" if to_visits else names,
         f"{follow}event_column": cells.columns[status],
-        f"{'#' * ('event_code' not in settings)}event_code": codes,
+        f"{follow or '#' * (not plain)}event_code": codes,
     }
     text = f"Survival is read from {a_few(names)} and {cells.columns[status]}. The time is {how}."
     used = dict.fromkeys([*times, *(i for i, name in enumerate(cells) if name == _JOINED)], ("time", how))
@@ -104,8 +109,8 @@ class _Table:
         given_status, given_times = self._given("event_column"), self._given("time_column")
         given = [self.keys[i] for i in given_status + given_times]
         named = [name for name in ENDPOINTS if any(TIME[name].fullmatch(k) or STATUS[name].fullmatch(k) for k in given)]
-        if len(named) > 1:
-            self.changes.append(Change(f"the columns that are set belong to different endpoints: {a_few(named)}", True))
+        if len(mixed := sorted({*named, wanted} - {""})) > 1:
+            self.changes.append(Change(f"the settings name the columns of different endpoints: {a_few(mixed)}", True))
         # A plain `time` and `event` are whatever the user says that they are.
         for endpoint in [wanted, ""] if wanted else [*named[-1:], "", "OS"] if given else words.ENDPOINT_NAMES:
             if not (status := given_status or self._status_column(endpoint)):

@@ -255,7 +255,8 @@ def explained_by(levels: pd.DataFrame, annotations: pd.DataFrame) -> pd.DataFram
     count = len(levels)
     runs = pd.Series(np.arange(count) * min(10, max(2, count // 10)) // count, levels.index).astype(str)
     rows: list[tuple[str, str, float, float]] = []
-    for name, values in [*annotations.reindex(levels.index).items(), (ORDER, runs)]:
+    tested = [item for item in annotations.reindex(levels.index).items() if kind_of(item[1]) != "identifier"]
+    for name, values in [*tested, (ORDER, runs)]:
         values = values.dropna()
         if values.dtype == object and values.nunique() > len(values) / 3 and are_dates(values):
             values = as_days(values)[0].dropna()
@@ -321,7 +322,7 @@ def concerns(cohort: Cohort) -> list[str]:
     if min(cohort.expression.shape) < 10:
         return []
     (scores, shares), role = principal_components(cohort.expression), roles(cohort.samples)
-    tested = cohort.samples.loc[:, ~role.isin(["identifier", "outcome"]).to_numpy()]
+    tested = cohort.samples.loc[:, (role != "outcome").to_numpy()]
     links = explained_by(scores.loc[:, shares >= 0.03], tested).query("explained >= 0.3 and p < 1e-4")["explained"]
     # If the file is sorted by an annotation, it is that annotation which has to be judged.
     best = links.drop(ORDER, level=0, errors="ignore").groupby(level=1).max()

@@ -398,6 +398,7 @@ def _questions(known: pd.DataFrame, used: pd.Series, settings: Mapping[str, Any]
         yield "GTEx's donors and the patients' normal tissue are pooled as one group of normals"
     for name, column in known.drop(columns=["patient", "sample_type"]).items():
         role, kind = read_as.get(name, [""])[0], annotations.kind_of(column)
+        role = "" if role in ("technical", "biological") else role  # that answers none of these questions
         counts, theirs = stated(tumour[name]).value_counts(), stated(normal[name]).value_counts()
         apart = 1 < len(theirs) <= theirs.sum() / 2 and not theirs.index.isin(counts.index).any()
         if apart and column.dtype == object and role in ("", "sample type") and kind in ("", "biology"):
