@@ -1,21 +1,30 @@
-"""The gene-level test: which genes have more events than passengers would give them. It needs no network."""
+"""The gene-level tests: which genes have more, or other, events than passengers would give them."""
 
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
-from omicslib.diffusion import _copy_number
+from omicslib.diffusion import _variants
 from omicslib.diffusion._cohort import COPY_NUMBER, Aberrations, by_kind, by_name, events
-from omicslib.diffusion._counts import CountModel, fit_counts, p_values
-from omicslib.diffusion.passengers import FACTORS, rates_for
-from omicslib.errors import InputError, a_few
+from omicslib.diffusion.loci import loci
+from omicslib.diffusion.passengers import FACTORS, CountModel, embedded_rates, fit_counts, rates_for, upper_tail
+from omicslib.errors import InputError, a_few, counted
 
+__all__ = ["recurrence"]
+
+LEVEL = 0.05
 MEASURED_ROWS = ("methylation", "mirna")  # kinds whose table lists all that was measured, and that ignore length
-LARGEST_PANEL = 1500
+LARGEST_PANEL = 1500  # genes
+HYPERMUTATED = 500  # mutated genes; a tumour must also be far above the cohort's others
+TYPICAL_PROTEIN = 450  # codons
 UNKNOWN_RATE = 1.0  # added to the dispersion of a gene that has no rate among genes that have one
 SMALLEST_P = 1e-300
+# The columns of a test, with their values for a gene that it did not see.
+ABSENT = {"p": 1.0, "q": 1.0, "q_unweighted": 1.0, "kind": "", "observed": 0, "expected": 0.0, "group": ""}
+ABSENT |= {"detail": "", "peers": "", "p_count": 1.0, "p_truncating": 1.0, "p_hotspot": 1.0, "assayed": 0.0}
 
 
 def recurrence(
@@ -24,25 +33,19 @@ def recurrence(
     *,
     silent: pd.DataFrame | pd.Series | None = None,
     panel: Iterable[Any] | None = None,
+    variants: pd.DataFrame | None = None,
+    literature: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
-    """Test each gene for more events than passengers would give it, without a network.
+    """Test each gene for more, or other, events than passengers would give it, without a network.
 
-    Parameters
-    ----------
-    aberrant, background, silent, panel
-        As for `netics`.
+    A gene's number of mutated tumours is tested against a negative binomial around its passenger rate. With `variants`,
+    so are its share of truncating variants and its tallest hotspot, and Fisher's method combines the three. Copy number
+    is tested for peaks of focal amplifications and deep deletions. The arguments are those of `netics`.
 
     Returns
     -------
-    By gene, best first: `score`, which is -log10 `p`; `q`; the `kind` of event with the lowest p; the tumours with such
-    an event, `observed` and `expected`; and `group`, the gene that stands for this one's copy-number locus.
-    `attrs["notes"]` says what was assumed.
-
-    Notes
-    -----
-    A gene's number of mutated tumours is tested against a negative binomial. Its mean follows the gene's passenger
-    rate, with a slope and a dispersion that are fitted to the cohort. Copy number is tested against each tumour's
-    genome rotated at random, with a run of gained or lost genes as one event.
+    By gene, best first: `score`, which is -log10 `p`, and the columns of `netics` that need no network. `q` is its
+    `q_unweighted`. `attrs["notes"]` says what was assumed.
 
     Examples
     --------
@@ -52,103 +55,179 @@ def recurrence(
     >>> recurrence(mutated).query("q <= 0.05").index.tolist()
     ['gene 7']
     """
-    table = gene_tests(by_kind(aberrant), pd.Series(dtype=float), background, silent, panel)
+    options = {"background": background, "silent": silent, "panel": panel, "variants": variants}
+    table = gene_tests(by_kind(aberrant), pd.Series(dtype=float), literature, **options)
     table.insert(0, "score", 0 - np.log10(table["p"]))
-    table.insert(2, "q", q_values(table["p"], table.pop("assayed") > 0.5))
-    return table.sort_values(["score", "observed"], ascending=False, kind="stable")
+    return table.drop(columns=["q_unweighted", "assayed"]).sort_values(["score", "observed"], ascending=False)
 
 
-def gene_tests(
-    kinds: dict[str, pd.DataFrame], degree: pd.Series, background: Any, silent: Any, panel: Iterable[Any] | None
-) -> pd.DataFrame:
+def gene_tests(kinds: dict[str, pd.DataFrame], degree: pd.Series, literature: Any, **options: Any) -> pd.DataFrame:
     """Each gene's best test over the kinds of event. The rows are those of the tables and of `degree`."""
     genes = by_name(degree.index.append([layer.index for layer in kinds.values()]).unique())
-    tests, notes = [], []
-    for kind, layer in kinds.items():
+    tests, notes, mutated = [], [], pd.Index([])
+    for kind, layer in sorted(kinds.items(), key=lambda item: str(item[0]).lower() == COPY_NUMBER):  # loci come last
         if str(kind).lower() == COPY_NUMBER:
-            tests.append(_copy_number.loci(layer, degree))
-            notes.append("Copy number was tested against rotated genomes, and one gene stands for each locus.")
-            if unplaced := layer.index.nunique() - len(tests[-1]):
-                notes.append(f"Its rows were put in genome order, without the {unplaced:,} whose place is not sure.")
-        elif layer.to_numpy().any():
+            test, said = loci(layer, degree, literature, mutated), ["Each peak of focal events is one locus."]
+            if unplaced := layer.index.nunique() - len(test):
+                said.append(f"Its rows were put in genome order, without the {unplaced:,} whose place is not sure.")
+        elif not layer.to_numpy().any():
+            continue
+        else:
             measured = str(kind).lower() in MEASURED_ROWS
-            test, said = _rows(layer) if measured else _mutations(layer, degree.index, background, silent, panel)
-            tests.append(
-                test.assign(kind="mutation" if kind == "aberration" and silent is not None else kind, group="")
-            )
-            notes += said if len(kinds) == 1 else [f"{kind}: {note}" for note in said]
+            test, said = _rows(layer) if measured else _mutations(layer, degree.index, **options)
+            is_maf = kind == "aberration" and any(options[name] is not None for name in ("silent", "variants"))
+            test = test.assign(kind="mutation" if is_maf else kind, q_unweighted=q_values(test["p"], test["assayed"]))
+            weights = degree_prior(degree.reindex(test.index, fill_value=0), test["assayed"])
+            test["q"] = q_values(test["p"] / weights, test["assayed"])
+            mutated = mutated if measured else mutated.append(test.index[test["q_unweighted"] <= LEVEL])
+        tests.append(test[test.index.isin(genes)].reindex(columns=list(ABSENT)).fillna(ABSENT))
+        notes += said if len(kinds) == 1 else [f"{kind}: {note}" for note in said]
     if not tests:
         raise InputError("the aberrations have no event")
-    stacked = pd.concat(tests)
-    by_gene = stacked.groupby(level=0, sort=False)
-    best = stacked.sort_values(["p", "observed"], ascending=[True, False], kind="stable")
-    best = best[~best.index.duplicated()]
-    tried = (stacked["assayed"] > 0.5).groupby(level=0, sort=False).sum().clip(lower=1)
-    best = best.assign(p=(best["p"] * tried).clip(SMALLEST_P, 1), assayed=by_gene["assayed"].max())
-    loci = stacked.loc[stacked["group"] != "", "group"]
-    best["group"] = loci.reindex(best.index, fill_value="").where(best["p"] > 0.01, best["group"])
-    absent = {"p": 1.0, "kind": "", "observed": 0, "expected": 0.0, "group": "", "assayed": 0.0}
-    table = best.reindex(genes.rename("gene"))[list(absent)].fillna(absent).astype({"observed": int})
+    table = _best_kind(pd.concat(tests)).reindex(genes.rename("gene")).fillna(ABSENT).astype({"observed": int})
     table.attrs["notes"] = notes
     return table
 
 
-def q_values(p: pd.Series, tested: pd.Series) -> pd.Series:
-    """Benjamini and Hochberg's q among the genes that could have had a small p; 1 for the others."""
-    from scipy.stats import false_discovery_control
+def _best_kind(tests: pd.DataFrame) -> pd.DataFrame:
+    """One row for each gene. One that is a driver by another kind of event is not filed under a neighbour's locus."""
+    tests = tests.iloc[np.lexsort((-tests["observed"], tests["p"], tests["q"] > LEVEL))]
+    best, others = tests[~tests.index.duplicated()].copy(), tests[tests.index.duplicated()]
+    tried = (tests["assayed"] > 0.5).groupby(level=0).sum().clip(lower=1)
+    best["p"], best["assayed"] = (best["p"] * tried).clip(SMALLEST_P, 1), tests["assayed"].groupby(level=0).max()
+    in_loci = others.loc[others["group"] != "", "group"]
+    best.update(in_loci[(best["q"][in_loci.index] > LEVEL) | (in_loci == in_loci.index)])
+    for gene, other in others[others["q"] <= LEVEL].iterrows():
+        also = f"also called by {other['kind']}, in {counted(int(other['observed']), 'tumour')}"
+        best.loc[gene, "detail"] = "; ".join(filter(None, [best.at[gene, "detail"], also]))
+        best.loc[gene, "peers"] = best.at[gene, "peers"] or other["peers"]
+    return best
 
-    q = pd.Series(1.0, p.index)
-    q[tested] = false_discovery_control(p[tested])
-    return q
+
+def degree_prior(degree: pd.Series, tested: pd.Series) -> pd.Series:
+    """Weights that average 1 over the tested genes, half of them dealt by degree (Genovese et al. 2006)."""
+    mean = np.average(degree, weights=tested)
+    return 0.5 + 0.5 * (degree / mean if mean else degree + 1)
+
+
+def q_values(p: pd.Series, tested: pd.Series) -> pd.Series:
+    """Benjamini and Hochberg's q over all that were sequenced, hit or not: `tested` is each gene's chance of that."""
+    ordered = p.sort_values(ascending=False)
+    q = ordered * np.maximum(tested.sum() / np.arange(len(p), 0, -1), 1)
+    return q.cummin().clip(SMALLEST_P, 1)[p.index]
 
 
 def _rows(layer: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     counts = _counts(layer)
     fit = fit_counts(counts.to_numpy(), np.empty((len(counts), 0)), np.empty(0), 0, layer.shape[1], all_assayed=True)
-    return _tested(counts, fit, layer.shape[1]), [
-        f"Its {len(counts):,} rows were judged among themselves, at one rate."
-    ]
+    columns = {"p": upper_tail(counts.to_numpy(), fit.mean, fit.dispersion), "observed": counts, "expected": fit.mean}
+    return pd.DataFrame(columns).assign(assayed=1.0), [f"Its {len(counts):,} rows were judged at one rate."]
 
 
 def _mutations(
-    layer: pd.DataFrame, network: pd.Index, background: Any, silent: Any, panel: Iterable[Any] | None
+    layer: pd.DataFrame, network: pd.Index, background: Any, silent: Any, panel: Any, variants: Any
 ) -> tuple[pd.DataFrame, list[str]]:
-    counts, notes = _counts(layer), []
-    listed = counts.index.append(network).unique()
-    if panel is not None:
-        listed = _panel(panel, counts)
-        if strays := list(counts.index[(counts > 0) & ~counts.index.isin(listed)]):
-            notes.append(f"{len(strays):,} mutated genes are not on the panel, and were not tested ({a_few(strays)}).")
-        counts = counts[counts.index.isin(listed)]
-    mutated = counts.index[counts > 0]
-    rates = rates_for(background, mutated, listed)
-    # A MAF does not name the genes without a mutation, but they are part of the evidence on the rate.
-    genes = by_name(listed if rates is None or panel is not None else listed.append(rates.index).unique())
-    counts = counts.reindex(genes, fill_value=0)
-    predictors, usual, extra = _predictors(rates, genes)
-    if rates is None:
-        notes.append(
-            "These genes have no passenger rate, so all were given the same; give `background` if they differ."
-        )
+    """The three tests, for every gene that may have been sequenced; and notes on what was assumed."""
+    notes: list[str] = []
+    layer = _without_hypermutated(layer, notes)
+    observed = _counts(layer)
+    listed = observed.index.append(network).unique() if panel is None else _panel(panel, observed)
+    if strays := list(observed.index[(observed > 0) & ~observed.index.isin(listed)]):
+        notes.append(f"{len(strays):,} mutated genes are not on the panel, and were not tested ({a_few(strays)}).")
+    rates = rates_for(background, observed.index[(observed > 0) & observed.index.isin(listed)], listed)
+    # A MAF does not name the genes without a mutation, but they were tested too, and are evidence on the rate.
+    unnamed = pd.Index([f"unnamed {i}" for i in range((_variants.EXOME - len(listed)) * bool(observed.all()))])
+    genes = by_name(listed if panel is not None else listed.append(unnamed if rates is None else rates.index).unique())
+    table = pd.DataFrame({"observed": observed.reindex(genes, fill_value=0)})
+    own, synonymous = _variants.behind_calls(variants, layer, genes)
+    table["count"] = table["observed"].sub(own["gene"][~own["counts"]].value_counts(), fill_value=0)
+    table["silent"] = synonymous["gene"].value_counts() if silent is None else _silent_counts(silent, layer.columns)
+    # The highest codon that was hit says how long a protein is at least.
+    codons = pd.concat([own, synonymous]).groupby("gene")["codon"]
+    table["reached"] = codons.max() * (1 + 1 / codons.nunique()).clip(upper=1.5)
+    table = _count_test(table.fillna({"silent": 0}), rates, layer.shape[1], panel is not None, notes)
+    if len(own):
+        table = _with_variant_tests(table, own, synonymous)
     else:
-        whose = "the embedded model" if background is None else "the background"
-        notes.append(f"Passenger rates are those of {whose}, adapted to this cohort.")
-        if len(unrated := mutated[~mutated.isin(rates.index)]):
-            assumed = "were given the median rate, with a wide margin"
-            notes.append(f"{len(unrated):,} mutated genes have no rate, and {assumed} ({a_few(unrated)}).")
-    if silent is not None and (own := _silent_counts(silent).reindex(genes, fill_value=0)).any():
-        factor = _silent_factor(own.to_numpy(), predictors, usual, extra, panel is not None)
+        notes.append("Only the numbers of mutated tumours were tested; a MAF with effects and codons finds more.")
+    return table, notes
+
+
+def _without_hypermutated(layer: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """A few tumours with faulty DNA repair would hold most of a cohort's passengers, and drown its drivers."""
+    burden = layer.eq(True).sum()
+    low, high = burden.quantile([0.25, 0.75])
+    if (over := burden > (limit := max(HYPERMUTATED, high + 3 * (high - low)))).any():
+        which = f"{counted(over.sum(), 'hypermutated tumour')} with over {limit:,.0f} mutated genes"
+        notes.append(f"The tests for drivers leave out {which} ({a_few(burden.index[over])}).")
+    return layer.loc[:, ~over.to_numpy()]
+
+
+def _count_test(table: pd.DataFrame, rates: Any, tumours: int, given: bool, notes: list[str]) -> pd.DataFrame:
+    """Add `p_count`, `expected`, `assayed` and `length` to the genes' counts. `given` says that all were sequenced."""
+    counts, (predictors, usual, extra) = table["count"].to_numpy(), _predictors(rates, table.index)
+    factor = np.ones(len(table))
+    if table["silent"].any():
+        # The cohort's own silent counts raise or lower each rate a little. A clear excess is taken at its face value.
+        fit = fit_counts(own := table["silent"].to_numpy(), predictors, usual, extra, all_assayed=given)
+        clear = (own > 1) & (upper_tail(own, fit.mean, fit.dispersion) < 1e-4)
+        factor = np.where(clear, own / fit.mean, (1 / fit.dispersion + own) / (1 / fit.dispersion + fit.mean))
         predictors, usual = np.column_stack([predictors, np.log(factor)]), np.append(usual, 1)
-        notes.append(f"The cohort's own {own.sum():,.0f} silent mutations refined the rates.")
-    fit = fit_counts(counts.to_numpy(), predictors, usual, extra, layer.shape[1], all_assayed=panel is not None)
-    if panel is not None or fit.assayed.sum() <= min(LARGEST_PANEL, len(genes) / 2):
-        size = (
-            f"{len(genes):,} genes was given"
-            if panel is not None
-            else f"about {fit.assayed.sum():,.0f} genes was recognised"
-        )
-        notes.append(f"A panel of {size}, and they were judged among themselves.")
-    return _tested(counts, fit, layer.shape[1]).filter(listed, axis=0), notes
+        notes.append(f"The cohort's own {own.sum():,.0f} silent mutations refined the passenger rates.")
+    fit = fit_counts(counts, predictors, usual, extra, tumours, given)
+    if (size := fit.assayed.sum()) <= LARGEST_PANEL and (given or size <= len(table) / 2):
+        if rates is not None and np.count_nonzero(counts) >= 100:  # fewer cannot tell many drivers from a wide null
+            fit = fit_counts(counts, predictors, usual, extra, tumours, given, size)
+        how = f"{len(table):,} genes was given" if given else f"about {fit.assayed.sum():,.0f} genes was recognised"
+        notes.append(f"A panel of {how}, and they were judged among themselves.")
+    table = _against_rates(table, fit, rates, tumours, notes)
+    masked = (upper_tail(counts, fit.mean / factor, fit.dispersion) < 1e-5) & (table["p_count"] > 1e-3) & (factor > 3)
+    if masked.any():
+        genes = a_few(table["count"][masked].sort_values(ascending=False).index)
+        notes.append(f"{genes} have too many silent variants too, as from local hypermutation or from artefacts.")
+    return table
+
+
+def _against_rates(table: pd.DataFrame, fit: CountModel, rates: Any, tumours: int, notes: list[str]) -> pd.DataFrame:
+    """Test the counts, allowing for genes that are longer than their rate assumes, or of unknown length."""
+    counts, known = table["count"].to_numpy(), pd.DataFrame(rates).reindex(table.index)
+    length = known.reindex(columns=["length"])["length"].astype(float)
+    unknown = (length if "length" in known else known.reindex(columns=["rate"])["rate"]).isna()
+    longer = (table["reached"] > 1.5 * length) | (unknown & table["reached"].notna())
+    length = length.mask(longer | length.isna(), table["reached"].clip(lower=TYPICAL_PROTEIN).fillna(TYPICAL_PROTEIN))
+    per_codon = np.median((fit.mean / length)[~longer])
+    mean = np.where(longer, np.maximum(fit.mean, 1 / (1 / (per_codon * length) + 1 / tumours)), fit.mean)
+    dispersion = np.where(longer, np.maximum(fit.dispersion, 0.5), fit.dispersion)
+    # A mid-p counts half of the observed value's own chance. Without it, Fisher's method is weak on small counts.
+    p = np.where(counts > 0, (upper_tail(counts, mean, dispersion) + upper_tail(counts + 1, mean, dispersion)) / 2, 1)
+    if (blind := (unknown & ~longer & (counts > 0)).to_numpy()).any():
+        # Where no gene has a rate, the fitted dispersion says whether they differ as widely as human genes do.
+        spread = min(1, 1.5 * np.sqrt(fit.dispersion.min())) if rates is None else 1
+        p[blind] = np.maximum(p[blind], _at_any_rate(counts[blind], np.median(fit.mean), spread, tumours))
+        which = f"{counted(blind.sum(), 'mutated gene')} of unknown length ({a_few(table.index[blind])})"
+        notes.append(f"The counts of {which} are called only beyond those of the longest genes; see `background`.")
+    return table.assign(p=p, p_count=p, expected=mean * fit.assayed, assayed=fit.assayed, length=length)
+
+
+def _at_any_rate(counts: np.ndarray, typical: float, spread: float, tumours: int) -> np.ndarray:
+    """The chance of these counts in a gene that is drawn at random from the human ones, TTN among them."""
+    genes, edges = np.histogram(np.log(embedded_rates()["rate"]), 40)
+    means = 1 / (1 / (typical * np.exp(spread * edges[1:])) + 1 / tumours)
+    values, which = np.unique(counts, return_inverse=True)
+    return (upper_tail(values[:, None], means, 0.1 * spread) @ (genes / genes.sum()))[which]
+
+
+def _with_variant_tests(table: pd.DataFrame, own: pd.DataFrame, silent: pd.DataFrame) -> pd.DataFrame:
+    """Combine the count's p with those of the truncating share and of the hotspot, and describe them in `detail`."""
+    truncating = _variants.truncating_test(own[own["counts"]], table["assayed"].sum())
+    hotspots = _variants.hotspot_test(own, silent, table["length"], table.index[table["p_count"] > 0.001])
+    table = table.assign(p_truncating=truncating["p"], p_hotspot=hotspots["p"])
+    logs = np.log(table[["p_count", "p_truncating", "p_hotspot"]].clip(lower=SMALLEST_P))
+    promoter = own["gene"][own["effect"] == "promoter"].value_counts().to_frame("k").assign(what="are in its promoter")
+    seen = pd.concat([truncating.query("p <= @LEVEL"), hotspots.query("p <= @LEVEL"), promoter])
+    said = [f"{row.k} of its {table.at[row.Index, 'observed']:.0f} variants {row.what}" for row in seen.itertuples()]
+    detail = pd.Series(said, seen.index, object).groupby(level=0).agg("; ".join)
+    return table.assign(p=special.chdtrc(2 * logs.count(axis=1), -2 * logs.sum(axis=1)), detail=detail)
 
 
 def _predictors(rates: pd.DataFrame | None, genes: pd.Index) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -161,28 +240,14 @@ def _predictors(rates: pd.DataFrame | None, genes: pd.Index) -> tuple[np.ndarray
     return (logs - logs.median()).fillna(0).to_numpy(), (logs.columns == "rate").astype(float), extra
 
 
-def _silent_factor(
-    counts: np.ndarray, predictors: np.ndarray, usual: np.ndarray, extra: Any, panel: bool
-) -> np.ndarray:
-    """How much the cohort's own silent counts raise or lower each rate. A clear excess is taken at its face value."""
-    fit = fit_counts(counts, predictors, usual, extra, all_assayed=panel)
-    shrunk = (1 / fit.dispersion + counts) / (1 / fit.dispersion + fit.mean)
-    return np.where((counts > 1) & (p_values(counts, fit, 0) < 1e-4), counts / fit.mean, shrunk)
-
-
-def _tested(counts: pd.Series, fit: CountModel, tumours: int) -> pd.DataFrame:
-    columns = {"p": p_values(counts.to_numpy(), fit, tumours), "observed": counts, "expected": fit.mean * fit.assayed}
-    return pd.DataFrame(columns | {"assayed": fit.assayed})
-
-
 def _counts(layer: pd.DataFrame) -> pd.Series:
     genes = by_name(layer.index.unique())
     return pd.Series(events(layer, genes, layer.columns, "aberrations").sum(axis=1), genes)
 
 
-def _silent_counts(silent: Any) -> pd.Series:
+def _silent_counts(silent: Any, samples: pd.Index) -> pd.Series:
     if isinstance(silent, pd.DataFrame):
-        return _counts(silent)
+        return _counts(silent.loc[:, silent.columns.isin(samples)] if silent.columns.isin(samples).any() else silent)
     if not isinstance(silent, pd.Series) or not (pd.to_numeric(silent, errors="coerce") >= 0).all():
         raise InputError("silent must be a genes x samples table of True and False, or a Series of counts by gene")
     return silent.groupby(level=0).sum().astype(float)

@@ -8,24 +8,11 @@ from omicslib.diffusion._cohort import in_name_order
 from omicslib.errors import InputError, a_few
 from omicslib.network import Network
 
+__all__ = ["add_regulators", "largest_component", "perturb", "shuffle_genes"]
+
 
 def largest_component(network: Network) -> Network:
-    """The largest part that is connected, whatever the direction of the edges; so it keeps miRNAs.
-
-    Parameters
-    ----------
-    network
-        Any network.
-
-    Returns
-    -------
-    That part, with its genes in name order.
-
-    Examples
-    --------
-    >>> largest_component(Network.from_edges([("A", "B"), ("B", "C"), ("X", "Y")], directed=True)).genes.tolist()
-    ['A', 'B', 'C']
-    """
+    """The largest connected part, whatever the direction of the edges, with its genes in name order."""
     network = in_name_order(network)
     if not len(network.genes):
         return network
@@ -34,25 +21,7 @@ def largest_component(network: Network) -> Network:
 
 
 def add_regulators(network: Network, targets: Network) -> Network:
-    """Add miRNAs, or other regulators, to a network of genes.
-
-    Parameters
-    ----------
-    network
-        The genes.
-    targets
-        An edge from each regulator to each of its targets.
-
-    Returns
-    -------
-    The network with those edges that end at one of its genes.
-
-    Examples
-    --------
-    >>> genes = Network.from_edges([("A", "B")], directed=True)
-    >>> add_regulators(genes, Network.from_edges([("mir-1", "A"), ("mir-2", "Z")], directed=True)).genes.tolist()
-    ['A', 'B', 'mir-1']
-    """
+    """The network with those edges of `targets`, from miRNAs or other regulators, that end at one of its genes."""
     edges = targets.edges()
     inside = edges[edges["target"].isin(network.genes)]
     if inside.empty:
@@ -62,20 +31,9 @@ def add_regulators(network: Network, targets: Network) -> Network:
 
 
 def shuffle_genes(network: Network, seed: int = 0) -> Network:
-    """A control network: the same edges, with the names shuffled among degree-matched genes.
+    """A control network: the same edges, with the names shuffled within runs of 20 genes in the order of degree.
 
     A method that does as well on it owes nothing to which genes interact, only to how many partners each has.
-
-    Parameters
-    ----------
-    network
-        Any network.
-    seed
-        For the shuffle, which is within runs of 20 genes in the order of degree.
-
-    Returns
-    -------
-    A network over the same genes, in name order.
     """
     network, rng = in_name_order(network), np.random.default_rng(seed)
     by_degree = np.lexsort((rng.random(len(network.genes)), -network.degree().to_numpy()))
@@ -86,23 +44,9 @@ def shuffle_genes(network: Network, seed: int = 0) -> Network:
 
 
 def perturb(network: Network, change: str, fraction: float, seed: int = 0) -> Network:
-    """The network after a random `fraction` of its edges is deleted or reversed, or as many new ones are added.
+    """The network after a random `fraction` of its edges is deleted or reversed, or as many absent ones are added.
 
-    Parameters
-    ----------
-    network
-        A directed network.
-    change
-        "delete", "add" or "reverse". Added edges are drawn uniformly from the absent ones. An edge that is reversed
-        onto an existing one merges with it.
-    fraction
-        The share of the edges, from 0 to 1.
-    seed
-        For the choice of edges.
-
-    Returns
-    -------
-    A network over the same genes, in name order.
+    `change` is "delete", "add" or "reverse". An edge that is reversed onto an existing one merges with it.
     """
     if change not in ("delete", "add", "reverse"):
         raise InputError(f"change must be 'delete', 'add' or 'reverse', not {change!r}")

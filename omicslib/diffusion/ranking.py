@@ -14,6 +14,8 @@ from omicslib.errors import require_count
 from omicslib.network import Network
 from omicslib.parallel import thread_map
 
+__all__ = ["netics"]
+
 
 def netics(
     network: Network,
@@ -28,12 +30,14 @@ def netics(
     panel: Iterable[Any] | None = None,
     known: Iterable[Any] | None = None,
     fold_change: pd.Series | None = None,
+    variants: pd.DataFrame | None = None,
+    literature: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
     """Rank a cohort's genes as drivers, or as mediators on which several drivers converge.
 
-    A driver has more events than passengers would give it (see `recurrence`). Each such gene is a source of heat, with
-    a bounded weight. A mediator gets more heat, from all its sources but the largest, than it would if the weights
-    were dealt at random to degree-matched genes.
+    A driver has more, or other, events than passengers would give it (see `recurrence`). Each such gene is a source of
+    heat, with a bounded weight. A mediator gets more heat, from all its sources but the largest, than it would if the
+    weights were dealt at random to degree-matched genes.
 
     Parameters
     ----------
@@ -52,24 +56,32 @@ def netics(
         paper's ranking: the network's genes by `rank_sum`, with `median_rank`, `robust_rank` and `degree`.
     background
         Each gene's relative rate of passengers, such as its length, in place of the embedded rates of human genes; or
-        the table of `datasets.passenger_rates`. Genes that it lacks get its median, with a wide margin.
+        the table of `datasets.passenger_rates`. A gene that it lacks may have the rate of any human gene.
     silent
         The cohort's synonymous mutations, as bool genes x samples or as counts by gene. They refine the rates.
     panel
         The genes that were sequenced. Without it, a panel is recognised by the many genes that have no mutation.
     known, fold_change
         Known drivers, and each gene's log2 fold change. They are shown in the table, and change no result.
+    variants
+        The table of `io.read_variants`, for the tests of truncating variants and hotspots. Its silent rows serve as
+        `silent`; the others count only where `aberrant` has the call.
+    literature
+        The table of `datasets.cancermine`. It only chooses the gene that a locus is named after.
 
     Returns
     -------
     A row for each gene of the network or of `aberrant`, highest `score` first.
 
-    - `score`: -log10 of twice the lesser of `p_driver` and `p_mediator`, plus `heat`.
-    - `p`, `q`: the test that the gene is a driver or a mediator, and Benjamini and Hochberg's correction.
+    - `score`: -log10 of twice the lesser of `p_driver`, with the prior below, and `p_mediator`; plus `heat`.
+    - `p`: the test that the gene is a driver or a mediator. `p_count`, `p_truncating` and `p_hotspot` make `p_driver`.
+    - `q`: the false discovery rate, with a prior that favours genes of high degree; `q_unweighted` is without it.
+      Loci and mediators have Bonferroni's correction, and no prior.
     - `role`: "driver" or "mediator", whichever has the lower p; "" if `p` is above 0.05.
     - `group`: the gene that leads the finding to which this one belongs: the peak of its amplicon, a better mediator
       with the same sources, or the one driver whose neighbour it is. A gene that leads has its own name.
     - `kind`, `observed`, `expected`: the gene's most telling kind of event, and the tumours that have it.
+    - `detail`, `peers`: what its variants show, or why its locus has its name; and the other genes at that peak.
     - `sources`: the upstream genes that send it most heat.
     - `heat`: from 0 to 1, the gene's place by the product of the heat that arrives from sources and the backward heat.
     - `z`: by how many standard deviations the arriving heat exceeds that of permuted weights.
@@ -83,8 +95,7 @@ def netics(
 
     Notes
     -----
-    The tests count tumours. They know nothing of hotspots or of a mutation's effect, and take the differential genes
-    as given. The limits are 300 million genes x samples and 10,000 redraws.
+    The differential genes are taken as given. The limits are 300 million genes x samples and 10,000 redraws.
 
     References
     ----------
@@ -104,6 +115,7 @@ def netics(
     cohort = match(network, aberrant, differential)
     if redraws:
         options: dict[str, Any] = {"silent": silent, "panel": panel, "known": known, "fold_change": fold_change}
+        options |= {"variants": variants, "literature": literature}
         table = prioritise(network, aberrant, differential, restart, seed, redraws, background, **options)
     ranks = TwoWayHeat(cohort, restart).ranks()
     cohort.warn_of_left_out("are left out of the rank sum")

@@ -16,6 +16,15 @@ def random_hits(genes, samples, each, rng, weights=None):
     return pd.DataFrame(hits, genes)
 
 
+def as_calls(variants):
+    """Genes x samples: whether there is a variant that changes the protein."""
+    changing = variants[variants["effect"] != "silent"]
+    (rows, genes), (columns, samples) = (pd.factorize(changing[name], sort=True) for name in ("gene", "sample"))
+    hit = np.zeros((len(genes), len(samples)), dtype=bool)
+    hit[rows, columns] = True
+    return pd.DataFrame(hit, list(genes), list(samples))
+
+
 def ordinary_genes(network, count, rng):
     """Genes with about ten edges in, and ten out."""
     edges = network.edges()

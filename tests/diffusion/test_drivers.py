@@ -1,12 +1,14 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
 from omicslib import InputError, diffusion
-from omicslib.diffusion import _counts
+from omicslib.diffusion import _variants, passengers
 from omicslib.folders import bundled
-from tests.diffusion.controls import calls, random_hits, rotated
+from tests.diffusion.controls import as_calls, calls, random_hits
 
 GENES = pd.Index([f"gene {i:04}" for i in range(3000)])
 
@@ -24,7 +26,7 @@ def test_the_fit_recovers_slope_dispersion_and_the_share_of_genes_sequenced():
     rng = np.random.default_rng(0)
     x = rng.normal(size=8000)
     counts = stats.nbinom(5, 5 / (5 + np.exp(1.5 + 0.7 * x))).rvs(random_state=rng) * (rng.random(8000) < 0.6)
-    fit = _counts.fit_counts(counts.astype(float), x[:, None], np.ones(1))
+    fit = passengers.fit_counts(counts.astype(float), x[:, None], np.ones(1))
     assert (fit.slopes[0], fit.dispersion[0], fit.assayed.mean()) == pytest.approx((0.7, 0.2, 0.6), abs=0.03)
 
 
@@ -51,8 +53,9 @@ def test_a_background_tells_a_short_driver_from_long_passengers():
     hits.loc[length.idxmin(), :19] = True
     blind, told = diffusion.recurrence(hits), diffusion.recurrence(hits, length)
     assert calls(told) == [length.idxmin()]
+    assert calls(blind) == []  # with no lengths, any gene may be as long as TTN
     assert blind.index[0] != length.idxmin()
-    assert "no passenger rate" in blind.attrs["notes"][0]
+    assert "of unknown length" in blind.attrs["notes"][0]
     for wrong in (length * 0, length.add_prefix("x"), length * np.nan, list(length)):
         with pytest.raises(InputError, match="background"):
             diffusion.recurrence(hits, wrong)
@@ -75,7 +78,7 @@ def test_a_panel_is_judged_within_itself(rates, samples, each, given):
     hits = random_hits(panel, samples, each, rng)
     result = diffusion.recurrence(as_a_maf_lists(hits), panel=panel if given else None)
     assert calls(result) == []
-    assert "judged among themselves" in result.attrs["notes"][-1]
+    assert "judged among themselves" in " ".join(result.attrs["notes"])
     hits.iloc[0] = np.arange(samples) < 0.7 * samples
     assert calls(diffusion.recurrence(hits, panel=panel if given else None)) == [panel[0]]
 
@@ -88,58 +91,105 @@ def test_a_sparse_exome_is_not_taken_for_a_panel(rates):
     assert not any("panel" in note for note in result.attrs["notes"])
 
 
-@pytest.fixture(scope="module")
-def segments():
-    """Random gains and losses, an amplicon around gene 1000, and a deletion that spans the first and the last gene."""
-    rng, values = np.random.default_rng(0), np.zeros((3000, 120), dtype=int)
-    for tumour, genome in enumerate(values.T):
-        for start, length in zip(rng.integers(3000, size=10), rng.geometric(1 / 80, 10), strict=True):
-            genome[start : start + length] = rng.choice([-1, 1, -1, 1, 2, -2])
-        if tumour < 50:
-            genome[1000 - rng.integers(40) : 1001 + rng.integers(40)] = 2
-        if tumour > 70:
-            genome[np.arange(-rng.integers(1, 20), rng.integers(1, 20))] = -2
-    return pd.DataFrame(values, GENES)
+def test_q_corrects_for_the_genes_that_a_maf_does_not_list(rates):
+    for genes, weights in ((rates.index, rates / rates.sum()), (pd.Index([f"fish {i}" for i in range(20000)]), None)):
+        assert (
+            calls(diffusion.recurrence(as_a_maf_lists(random_hits(genes, 20, 9, np.random.default_rng(0), weights))))
+            == []
+        )
 
 
-def test_an_amplicon_is_one_call_and_its_genes_are_grouped_under_it(segments):
-    result = diffusion.recurrence({"copy number": segments})
-    found = {kind: GENES.get_loc(gene) for gene, kind in result.loc[calls(result), "kind"].items()}
-    assert len(calls(result)) == 2
-    assert abs(found["amplification"] - 1000) <= 2
-    assert min(found["deletion"], 2999 - found["deletion"]) <= 2
-    assert set(result["group"][GENES[995:1006]]) == {GENES[found["amplification"]]}
-
-
-def test_rotated_genomes_give_no_call(segments):
+def test_a_panel_of_long_genes_is_given_its_true_size(rates):
     rng = np.random.default_rng(0)
-    assert sum(len(calls(diffusion.recurrence({"copy number": rotated(segments, rng)}))) for _ in range(10)) <= 1
+    panel = rates.sample(400, weights=rates.clip(upper=5), random_state=rng)
+    hits = random_hits(panel.index, 100, 10, rng, panel / panel.sum())
+    hits.iloc[:25] |= rng.random((25, 100)) < 0.25
+    result = diffusion.recurrence(as_a_maf_lists(hits))
+    assert 350 <= int(re.search(r"about (\d+) genes", " ".join(result.attrs["notes"]))[1]) <= 460
+    assert len(set(calls(result)) - set(panel.index[:25])) <= 2 < 15 <= len(calls(result))
 
 
-def test_human_copy_number_in_name_order_is_put_in_genome_order(segments):
-    from omicslib.genome import human_genes
-
-    placed = human_genes().table.dropna(subset="start").drop_duplicates(["chromosome", "start"]).iloc[:3000]
-    table = segments.set_axis(placed.sort_values(["chromosome", "start"])["symbol"])
-    in_order, by_name = (diffusion.recurrence({"copy number": rows}) for rows in (table, table.sort_index()))
-    assert in_order.equals(by_name)
-
-
-@pytest.mark.parametrize("value", [0.4, 3, "gain"])
-def test_copy_number_that_is_not_gistics_calls_is_refused(segments, value):
-    table = segments.astype(object)
-    table.iloc[5, 7] = value
-    with pytest.raises(InputError, match=f"gene 0005 in 7 is {value}"):
-        diffusion.recurrence({"copy number": table.infer_objects()})
+@pytest.fixture(scope="module")
+def passenger_variants():
+    """Sixty simulated exomes with no driver. A quarter of the variants are silent, and a tenth truncate."""
+    rng, genes = np.random.default_rng(0), passengers.embedded_rates().dropna(subset="length")
+    hit = genes.sample(4000, weights="rate", replace=True, random_state=rng)
+    effects = rng.choice(["missense", "silent", "nonsense", "frameshift"], len(hit), p=[0.65, 0.25, 0.06, 0.04])
+    columns = {"gene": hit.index, "sample": rng.integers(60, size=len(hit)), "effect": effects}
+    return pd.DataFrame(columns | {"codon": rng.integers(1, hit["length"].to_numpy(dtype=int) + 1)})
 
 
-@pytest.mark.parametrize("options", [{"panel": "TP53"}, {"panel": ["absent"]}, {"silent": [1, 2]}])
-def test_a_wrong_panel_or_wrong_silent_counts_are_refused(options):
+def planted(variants, *more):
+    """The result with more variants, each given as gene, samples, effect and codons."""
+    tables = [pd.DataFrame(dict(zip(variants, columns, strict=True))) for columns in more]
+    variants = pd.concat([variants[~variants["gene"].isin([table["gene"][0] for table in tables])], *tables])
+    return diffusion.recurrence(as_calls(variants), variants=variants)
+
+
+def test_passenger_variants_give_no_call_and_no_excess_of_small_p(passenger_variants):
+    result = planted(passenger_variants)
+    assert calls(result) == []
+    assert (result["p"] < 0.001).sum() <= 20  # of 20,000 genes
+
+
+@pytest.mark.parametrize(
+    ("effect", "codons", "detail"),
+    [
+        ("missense", 61, "4 of its 4 variants are at codon 61"),
+        ("missense", [500, 502, 503, 507], "4 of its 4 variants are in codons 500 to 507"),
+        ("nonsense", [10, 300, 500, 700], "4 of its 4 variants truncate the protein"),
+    ],
+)
+def test_four_variants_are_enough_if_they_truncate_or_cluster(passenger_variants, effect, codons, detail):
+    spread = ("CTNNB1", range(4), "missense", [10, 300, 500, 700])
+    result = planted(passenger_variants, ("RB1", range(4), effect, codons), spread)
+    assert calls(result) == ["RB1"]
+    assert result.loc["RB1", "detail"] == detail
+
+
+def test_the_beta_binomial_tail_is_scipys_where_that_is_exact():
+    k, n = np.array([0, 2, 5, 7]), np.array([3, 9, 5, 30])
+    np.testing.assert_allclose(_variants._beyond(k, n, 2.0, 9.0), stats.betabinom.sf(k - 1, n, 2.0, 9.0))
+
+
+@pytest.mark.parametrize(
+    "gene", ["UNC80", "NOVEL1", "HRAS"]
+)  # no known length; no rate; a length that is far too short
+def test_a_long_protein_is_no_driver_whatever_length_we_have_for_it(passenger_variants, gene):
+    assert calls(planted(passenger_variants, (gene, range(7), "missense", range(500, 7500, 1000)))) == []
+
+
+def test_indels_of_tumours_without_mismatch_repair_make_no_driver(passenger_variants):
+    genes = passenger_variants["gene"].unique()
+    slips = [(gene, range(i % 4, 12, 1 if i < 3 else 4), "frameshift", 30) for i, gene in enumerate(genes[:150])]
+    assert calls(planted(passenger_variants, *slips, ("RB1", range(20, 25), "frameshift", range(5, 500, 100)))) == [
+        "RB1"
+    ]
+
+
+def test_sites_that_recur_as_often_as_silent_ones_make_no_driver(passenger_variants):
+    genes = passenger_variants["gene"].unique()
+    errors = [(gene, range(i, i + 6), "missense" if i % 3 else "silent", 40) for i, gene in enumerate(genes[:45])]
+    assert calls(planted(passenger_variants, *errors, ("KRAS", range(25), "missense", 12))) == ["KRAS"]
+
+
+def test_hypermutated_tumours_are_left_out_and_named(rates):
+    hits = random_hits(rates.index, 40, 30, np.random.default_rng(0), rates / rates.sum())
+    loud = hits.assign(POLE=np.arange(len(hits)) % 4 == 0)
+    result = diffusion.recurrence(loud)
+    pd.testing.assert_frame_equal(result, diffusion.recurrence(hits))
+    assert "1 hypermutated tumour" in result.attrs["notes"][0]
+
+
+def test_variants_count_only_where_the_calls_have_them_and_in_any_order(passenger_variants):
+    half = passenger_variants.query("sample < 30")
+    results = [diffusion.recurrence(as_calls(half), variants=rows) for rows in (half, passenger_variants[::-1])]
+    pd.testing.assert_frame_equal(*results)
+
+
+@pytest.mark.parametrize(
+    "options", [{"panel": "TP53"}, {"panel": ["absent"]}, {"silent": [1, 2]}, {"variants": pd.DataFrame({"gene": []})}]
+)
+def test_a_wrong_panel_silent_counts_or_variants_are_refused(options):
     with pytest.raises(InputError, match=next(iter(options))):
         diffusion.recurrence(random_hits(GENES[:50], 10, 3, np.random.default_rng(0)), **options)
-
-
-def test_a_recurrent_gain_of_a_whole_arm_calls_no_gene(segments):
-    arms = rotated(segments, np.random.default_rng(0))
-    arms.iloc[1500:2100, :80] = 1
-    assert calls(diffusion.recurrence({"copy number": arms})) == []

@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 from omicslib import Network, diffusion
-from omicslib.diffusion import _convergence
+from omicslib.diffusion import mediators
 from tests.diffusion.controls import calls, random_hits
 
 GENES = pd.Index([f"gene {i:04}" for i in range(1000)])
@@ -37,14 +37,14 @@ def test_the_tail_is_that_of_every_possible_draw_of_weights():
     weights, shares = np.array([5, 3, 0, 4, 0, 0, 1]), np.array([1, 1, 1, 0.5])
     upstream = sparse.csr_array((shares, ([6] * 4, range(4))), shape=(7, 7))
     drawn = np.floor(np.array(list(product(weights, repeat=3))) * shares[1:] + 0.5).sum(axis=1)
-    p = _convergence.mediator_p(upstream, weights, np.zeros(7, dtype=int))
+    p = mediators.mediator_p(upstream, weights, np.zeros(7, dtype=int))
     assert p.tolist() == pytest.approx([1] * 6 + [(drawn >= 3 + 0 + 2).mean()])
 
 
 def test_reach_is_the_diffused_heat_over_that_of_a_direct_target():
     tree = Network.from_edges([("A", "B"), ("A", "C"), ("B", "D"), ("B", "E"), ("C", "F")], directed=True)
     heat = diffusion.diffuse(tree, pd.DataFrame({"s": {"A": 1.0}}))["s"]
-    np.testing.assert_allclose(_convergence.reach(tree.adjacency, 0.4).toarray()[1:, 0], heat.iloc[1:] / heat["B"])
+    np.testing.assert_allclose(mediators.reach(tree.adjacency, 0.4).toarray()[1:, 0], heat.iloc[1:] / heat["B"])
 
 
 def test_a_mediator_leads_with_its_sources_and_its_twin_is_grouped_under_it(funnel, converging):
@@ -77,6 +77,29 @@ def test_the_genes_of_one_amplicon_are_one_source(funnel, noise, kind):
     result = diffusion.prioritise(funnel, {kind: 2 * noise if kind == "copy number" else noise})
     assert result.loc["M", "p"] > 0.05
     assert result["group"][UPSTREAM].nunique() == 1
+
+
+def test_drivers_on_two_chromosomes_are_two_findings_however_often_they_go_together(funnel, noise):
+    for gene in ("TP53", "ATRX", "ERBB2", "GRB7"):
+        noise.loc[gene] = np.arange(80) < 35 if gene in ("TP53", "ATRX") else np.arange(80) > 45
+    assert set(calls(diffusion.findings(diffusion.prioritise(funnel, noise)))) == {"TP53", "ATRX", "ERBB2"}
+
+
+def test_hubs_with_the_same_targets_single_out_none_of_them(funnel, noise):
+    family = list(GENES[200:206])
+    network = funnel.union(Network.from_edges(product(family, GENES[600:660]), directed=True))
+    for sample in noise:
+        noise.loc[family[sample % 6], sample] = True
+    assert set(calls(diffusion.prioritise(network, noise))) == set(family)
+
+
+def test_the_prior_favours_hubs_and_the_unweighted_q_is_that_of_the_test_without_a_network(network):
+    hits = random_hits(network.genes, 60, 5, np.random.default_rng(0))
+    hub, leaf = network.degree().idxmax(), network.degree().idxmin()
+    hits.loc[[hub, leaf]] = np.arange(120).reshape(2, 60) % 7 == 0
+    result = diffusion.prioritise(network, hits).loc[[hub, leaf]]
+    assert result["q_unweighted"].tolist() == pytest.approx(diffusion.recurrence(hits)["q"][[hub, leaf]].tolist())
+    assert result["q"][hub] < result["q_unweighted"][hub] and result["q"][leaf] > result["q"][hub]
 
 
 def test_a_driver_outside_the_network_has_its_row_and_its_annotations(funnel, noise):

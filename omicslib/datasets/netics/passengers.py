@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from omicslib import diffusion, genome
+from omicslib import diffusion
 from omicslib.cache import cached
 from omicslib.datasets.sources.annotations import todays_symbols
 from omicslib.datasets.sources.somatic import MUTATION_COHORTS, mutation_covariates, mutations
@@ -23,8 +23,7 @@ def passenger_rates(without: str | None = None) -> pd.DataFrame:
 
     Returns
     -------
-    The table of `diffusion.fit_passenger_rates`, to give as `background`. Its column `also` has the gene's older
-    symbols that the embedded gene table cannot resolve.
+    The table of `diffusion.fit_passenger_rates`, to give as `background`.
     """
     if without is not None and str(without).upper() not in MUTATION_COHORTS:
         raise InputError(f"the rates are fitted to {', '.join(MUTATION_COHORTS)}, so {without} cannot be left out")
@@ -33,8 +32,6 @@ def passenger_rates(without: str | None = None) -> pd.DataFrame:
 
 def _fit(cohorts: tuple[str, ...]) -> pd.DataFrame:
     silent = pd.concat([mutations(code, 10**6, silent=True).sum(axis=1) for code in cohorts], axis=1).fillna(0)
-    today = todays_symbols(silent.index)
-    rates = diffusion.fit_passenger_rates(silent.groupby(today).sum(), cached(mutation_covariates)())
-    resolved = genome.human_genes().symbols(today)
-    older = pd.Series({old: gene for old, gene in today.items() if gene not in (old, resolved.get(old))})
-    return rates.assign(also=older.index.to_series().groupby(older).agg(" ".join)).fillna({"also": ""})
+    return diffusion.fit_passenger_rates(
+        silent.groupby(todays_symbols(silent.index)).sum(), cached(mutation_covariates)()
+    )

@@ -1,19 +1,24 @@
-"""NetICS beside the methods that its paper compares it with, on shared bootstraps of the samples."""
+"""NetICS beside the methods that its paper compares it with, and beside itself with parts or inputs left out."""
 
+import warnings
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from omicslib.diffusion._cohort import Aberrations, Cohort, Differential, by_kind, match
-from omicslib.diffusion._ranks import tie_and_rank
-from omicslib.diffusion._solver import Solver
+from omicslib.diffusion._cohort import Aberrations, Cohort, Differential, as_events, by_kind, match
+from omicslib.diffusion._solver import Solver, tie_and_rank
+from omicslib.diffusion.drivers import degree_prior, recurrence
 from omicslib.diffusion.heat import TwoWayHeat, blocks, unit_heat
 from omicslib.diffusion.mediators import prioritise
-from omicslib.errors import InputError, a_few, require_count
+from omicslib.diffusion.networks import shuffle_genes
+from omicslib.diffusion.ranking import netics
+from omicslib.errors import InputError, InputWarning, a_few, require_count
 from omicslib.network import Network
 from omicslib.stats.enrichment_tests import enrichment
+
+__all__ = ["ablation", "compare_inputs", "compare_rankings", "partial_auc", "pathway_scores", "stability"]
 
 
 def compare_rankings(
@@ -25,36 +30,12 @@ def compare_rankings(
     redraws: int = 0,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """Rank the genes by NetICS and by its baselines, on the cohort and on bootstraps of its samples.
+    """Rank the genes by NetICS and by the baselines of its section 3.1, on the cohort and on shared bootstraps of it.
 
-    Parameters
-    ----------
-    network, aberrant, differential, restart
-        As for `netics`. Without differential genes, the two methods that need them are left out.
-    bootstraps
-        How many times to resample the cohort, at most 1,000. Every method and restart sees the same resamples.
-    redraws
-        Above 0, the passenger-aware `score` of `netics` is computed for each bootstrap too, with these `redraws`.
-    seed
-        For the bootstraps and the permutations.
-
-    Returns
-    -------
-    Each gene's mid-rank, 1 for the best. The columns are (`method`, `bootstrap`); bootstrap 0 is the cohort as it is.
-
-    Notes
-    -----
-    - NetICS: the sum of the per-sample ranks.
-    - NetICS, corrected: the `score` of `netics`; only with `redraws`.
-    - Pool1dir: one forward diffusion of the cohort's aberration frequencies, as in HotNet2.
-    - Pool2dir: the lesser of that and a backward diffusion of the differential frequencies, as in TieDIE.
-    - Aberration frequency and Differential frequency use no network. With one list for all samples, the second only
-      says whether a gene is on the list.
-    - Degree uses no data.
-
-    References
-    ----------
-    Dimitrakopoulos et al. (2018), Bioinformatics 34, 2441, section 3.1.
+    The result has each gene's mid-rank, 1 for the best, by (`method`, `bootstrap`); bootstrap 0 is the cohort itself.
+    NetICS is the sum of ranks; with `redraws`, "NetICS, corrected" is the `score` of `netics`. Pool1dir is one forward
+    diffusion of the aberration frequencies, as in HotNet2. Pool2dir is the lesser of that and a backward diffusion of
+    the differential frequencies, as in TieDIE. The two frequencies use no network, and Degree no data.
     """
     require_count("bootstraps", bootstraps, 0, 1000)
     require_count("redraws", redraws, 0, 10_000)
@@ -101,26 +82,11 @@ def _resample(cohort: Cohort, aberrant: Aberrations, times: np.ndarray) -> tuple
 
 
 def partial_auc(ranks: pd.DataFrame, known: Iterable[Any], n: int = 50) -> pd.Series:
-    r"""The area under the ROC curve up to the n-th false positive.
+    r"""For each column of `ranks`, in which low is good, the area under the ROC curve up to the n-th false positive.
 
-    :math:`AUC_n = \sum_{i \le n} T_i / (nT)`, where :math:`T_i` of the `T` known genes among the rows outrank the
+    :math:`AUC_n = \sum_{i \le n} T_i / (nT)`, where :math:`T_i` of the `T` `known` genes among the rows outrank the
     i-th best other gene (section 2.3). Ties count as they would on average over every way of breaking them.
 
-    Parameters
-    ----------
-    ranks
-        Genes x rankings. Low is good.
-    known
-        The genes to find. Those that are not among the rows are ignored.
-    n
-        The number of false positives.
-
-    Returns
-    -------
-    For each column, from 0 to 1. Chance gives about n / 2 over the number of genes.
-
-    Examples
-    --------
     >>> partial_auc(pd.DataFrame({"method": {"A": 1, "x": 2, "B": 3, "y": 4}}), {"A", "B"}, n=2).tolist()
     [0.75]
     """
@@ -142,17 +108,7 @@ def partial_auc(ranks: pd.DataFrame, known: Iterable[Any], n: int = 50) -> pd.Se
 
 
 def stability(ranks: pd.DataFrame) -> pd.DataFrame:
-    """Each method's Spearman correlation between each pair of bootstraps.
-
-    Parameters
-    ----------
-    ranks
-        From `compare_rankings`, with at least 2 bootstraps.
-
-    Returns
-    -------
-    Pairs x methods. A method that ties all genes has no correlation, and is left out.
-    """
+    """Pairs of bootstraps x methods: the Spearman correlations in the table of `compare_rankings`, where defined."""
     resampled = ranks.drop(columns=0, level="bootstrap")
     count = len(resampled.columns.unique("bootstrap"))
     if count < 2:
@@ -162,21 +118,9 @@ def stability(ranks: pd.DataFrame) -> pd.DataFrame:
 
 
 def pathway_scores(ranks: pd.DataFrame, gene_sets: Mapping[str, Collection[str]], top: int = 100) -> pd.DataFrame:
-    """How enriched each ranking's best genes are in each gene set.
+    """Sets x rankings: -log10 q of the hypergeometric test of each column's `top` genes, against all of the rows.
 
-    Parameters
-    ----------
-    ranks
-        Genes x rankings. Low is good, and all the genes are the background.
-    gene_sets
-        By name.
-    top
-        How many genes to take. Ties at the edge are broken by a fixed shuffle, since names that sort together are
-        often one family.
-
-    Returns
-    -------
-    Sets x rankings: -log10 q of the hypergeometric test.
+    Low ranks are good. Ties are broken by a fixed shuffle, since names that sort together are often one family.
     """
     require_count("top", top, 1, len(ranks))
     shuffled = ranks.sort_index().sample(frac=1, random_state=0)
@@ -184,3 +128,52 @@ def pathway_scores(ranks: pd.DataFrame, gene_sets: Mapping[str, Collection[str]]
         name: enrichment(column.nsmallest(top).index, gene_sets, ranks.index)["q"] for name, column in shuffled.items()
     }
     return np.log10(1 / pd.DataFrame(q).sort_index().clip(lower=1e-300))
+
+
+def ablation(
+    network: Network,
+    aberrant: Aberrations,
+    differential: Differential = None,
+    restart: float = 0.4,
+    seed: int = 0,
+    redraws: int = 64,
+    **options: Any,
+) -> pd.DataFrame:
+    """Genes x rankings, 1 for the best, with one more part of `netics` in each. The arguments are its own.
+
+    Degree uses no data, Frequency counts tumours, and Gene-level test is `recurrence`. With degree prior orders by the
+    weighted `p_driver`, and uses no edge but to count it. With shuffled network is the `score` on `shuffle_genes`: the
+    control for With forward heat, the real one. With backward heat adds the differential genes, if there are any.
+    """
+    events = pd.concat(as_events(by_kind(aberrant)).values()).eq(True).groupby(level=0).any()
+    shuffled = prioritise(shuffle_genes(network, seed), aberrant, None, restart, seed, redraws, **options)
+    stages = {"forward": (aberrant, None)} | ({} if differential is None else {"both": (aberrant, differential)})
+    real = compare_inputs(network, stages, restart, seed, redraws, **options)
+    test = recurrence(aberrant, **options)["score"].reindex(network.genes, fill_value=0)
+    scores = {
+        "Degree": network.degree(),
+        "Frequency": events.sum(axis=1),
+        "Gene-level test": test,
+        "With degree prior": test + np.log10(degree_prior(network.degree(), pd.Series(1, network.genes))),
+        "With shuffled network": shuffled["score"],
+        "With forward heat": real["forward"]["score"],
+        "With backward heat": real["both"]["score"] if "both" in real else None,
+        "Rank sum, forward": -real["forward"]["rank_sum"],
+        "Rank sum, both ways": -real["both"]["rank_sum"] if "both" in real else None,
+    }
+    table = pd.DataFrame({name: score.reindex(network.genes) for name, score in scores.items() if score is not None})
+    return table.rank(ascending=False, na_option="bottom")
+
+
+def compare_inputs(
+    network: Network,
+    stages: Mapping[str, tuple[Aberrations, Differential]],
+    restart: float = 0.4,
+    seed: int = 0,
+    redraws: int = 64,
+    **options: Any,
+) -> dict[str, pd.DataFrame]:
+    """`netics` for each named stage, a pair of aberrations and differential genes; with no warning of idle tumours."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", r"\d+ of \d+ samples have no aberrant", InputWarning)
+        return {name: netics(network, *given, restart, seed, redraws, **options) for name, given in stages.items()}
