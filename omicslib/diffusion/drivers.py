@@ -203,18 +203,20 @@ def _against_rates(table: pd.DataFrame, fit: CountModel, rates: Any, tumours: in
     if (blind := (unknown & ~longer & (counts > 0)).to_numpy()).any():
         # Where no gene has a rate, the fitted dispersion says whether they differ as widely as human genes do.
         spread = min(1, 1.5 * np.sqrt(fit.dispersion.min())) if rates is None else 1
-        p[blind] = np.maximum(p[blind], _at_any_rate(counts[blind], np.median(fit.mean), spread, tumours))
+        p[blind] = np.maximum(p[blind], _at_any_rate(table, np.median(fit.mean), spread, tumours)[blind])
         which = f"{counted(blind.sum(), 'mutated gene')} of unknown length ({a_few(table.index[blind])})"
         notes.append(f"The counts of {which} are called only beyond those of the longest genes; see `background`.")
     return table.assign(p=p, p_count=p, expected=mean * fit.assayed, assayed=fit.assayed, length=length)
 
 
-def _at_any_rate(counts: np.ndarray, typical: float, spread: float, tumours: int) -> np.ndarray:
-    """The chance of these counts in a gene that is drawn at random from the human ones, TTN among them."""
+def _at_any_rate(table: pd.DataFrame, typical: float, spread: float, tumours: int) -> np.ndarray:
+    """The chance of each count in a gene as long as any human one, TTN too, as far as its silent count allows that."""
     genes, edges = np.histogram(np.log(embedded_rates()["rate"]), 40)
     means = 1 / (1 / (typical * np.exp(spread * edges[1:])) + 1 / tumours)
-    values, which = np.unique(counts, return_inverse=True)
-    return (upper_tail(values[:, None], means, 0.1 * spread) @ (genes / genes.sum()))[which]
+    pairs, which = np.unique(table[["count", "silent"]].to_numpy(), axis=0, return_inverse=True)
+    silent = means * table["silent"].sum() / table["count"].sum()
+    weights = special.softmax(special.xlogy(pairs[:, 1:], silent) - silent + np.log(genes + 1e-9), axis=1)
+    return np.sum(upper_tail(pairs[:, :1], means, 0.1 * spread) * weights, axis=1)[which.ravel()]
 
 
 def _with_variant_tests(table: pd.DataFrame, own: pd.DataFrame, silent: pd.DataFrame) -> pd.DataFrame:

@@ -128,13 +128,13 @@ def test_a_locus_is_named_by_mutations_then_by_citations_and_degree_and_lists_it
 def segments():
     """Random gains and losses, an amplicon around gene 1000, and a deletion that spans the first and the last gene."""
     rng, values = np.random.default_rng(0), np.zeros((3000, 120), dtype=int)
-    for tumour, genome in enumerate(values.T):
+    for tumour, row in enumerate(values.T):
         for start, length in zip(rng.integers(3000, size=10), rng.geometric(1 / 80, 10), strict=True):
-            genome[start : start + length] = rng.choice([-1, 1, -1, 1, 2, -2])
+            row[start : start + length] = rng.choice([-1, 1, -1, 1, 2, -2])
         if tumour < 50:
-            genome[1000 - rng.integers(40) : 1001 + rng.integers(40)] = 2
+            row[1000 - rng.integers(40) : 1001 + rng.integers(40)] = 2
         if tumour > 70:
-            genome[np.arange(-rng.integers(1, 20), rng.integers(1, 20))] = -2
+            row[np.arange(-rng.integers(1, 20), rng.integers(1, 20))] = -2
     return pd.DataFrame(values, GENES)
 
 
