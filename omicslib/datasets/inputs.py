@@ -226,16 +226,7 @@ class Inputs:
 
     def positions(self, genes: Iterable[str]) -> pd.DataFrame:
         """`chromosome`, `start` and `band` of those `genes` that have a position, from the user's file or the table."""
-        wanted, ids = list(genes), annotations.gene_ids(self.data)
-        if (own := self.read("positions", io.read_positions)) is not None:
-            found = self.translate(own.index, wanted, "positions")
-            table = own.loc[list(found)].rename(index=found)
-        else:
-            entrez = ids.entrez(wanted)
-            table = ids.table.loc[list(entrez.values())].set_axis(list(entrez))
-        table = table.reindex(columns=["chromosome", "start", "band"]).dropna(subset=["chromosome", "start"])
-        self.note("Gene positions", f"{len(table):,} of {len(wanted):,} genes have one")
-        return table.astype({"start": int}).fillna({"band": ""}).rename_axis("gene")
+        return naming.positions(genes, self.read("positions", io.read_positions), self.data, self.log)
 
     def _reference(self, names: list[str], genes: Iterable[str], what: str, own: bool) -> dict[str, str]:
         """As `translate`, but public annotations that miss every gene are no fault of the user's files."""

@@ -48,4 +48,22 @@ def translate(names: Iterable[Any], onto: Iterable[Any], data: str, log: Log, wh
     renamed = sum(name != target for name, target in found.items())
     others = f", {renamed:,} of them under another name or id" if renamed else ""
     log.note(what, f"{len(found):,} of its {len(given):,} genes are among the {len(targets):,} analysed{others}")
+    if 2 * renamed > len(found) and genome.are_human(given) != genome.are_human(targets):
+        pairs = a_few(f"{name} as {target}" for name, target in found.items())
+        log.caution(f"{what}: genes of two species are matched by symbol ({pairs}), which misses many orthologues.")
     return found
+
+
+def positions(genes: Iterable[str], own: pd.DataFrame | None, data: str, log: Log) -> pd.DataFrame:
+    """`chromosome`, `start` and `band` of the genes that have a position, in the user's table or the human genome."""
+    wanted = list(genes)
+    if own is not None:
+        found = translate(own.index, wanted, data, log, "positions")
+        table = own.loc[list(found)].rename(index=found)
+    else:
+        table = annotations.gene_ids(data).places(wanted)
+        if not genome.are_human(wanted):
+            log.caution(f"The genes ({a_few(wanted)}) are not human, so they have no positions: give `positions`.")
+    table = table.reindex(columns=["chromosome", "start", "band"]).dropna(subset=["chromosome", "start"])
+    log.note("Gene positions", f"{len(table):,} of {len(wanted):,} genes have one")
+    return table.astype({"start": int, "band": object}).fillna({"band": ""}).rename_axis("gene")

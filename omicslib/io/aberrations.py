@@ -33,7 +33,7 @@ def read_variants(path: str | Path, **settings: Any) -> pd.DataFrame:
     -------
     A row for each variant: `gene`; `sample`, whose categories are all the samples that were sequenced; `effect`
     (nonsense, frameshift, splice, missense, inframe, promoter for TERT's, other if the file does not say, or silent);
-    and where known the `codon` and the `site`, such as "17:7577120".
+    and where known the `codon` and the `site`, such as "17:7577120". Columns of patients and sample types follow.
     """
     return read_events(path, **settings | {"calls": "counts"})
 
@@ -162,8 +162,12 @@ def parse_pairs(sheet: Sheet, copies: bool = False, signed: bool = False) -> pd.
     sheet.count(int((~named).sum()), "Rows that name no gene, left out")
     kept, failed = table.passes(rows["effect"])
     if (values := table.numbers(copies)) is not None:
-        rows["value"] = values = np.abs(values) if signed else values
-        deepest = rows[named & kept].sort_values("value", key=abs).drop_duplicates(["gene", "sample"], keep="last")
+        values = np.abs(values) if signed else values
+        deepest = (
+            rows.assign(value=values)[named & kept]
+            .sort_values("value", key=abs)
+            .drop_duplicates(["gene", "sample"], keep="last")
+        )
         wide = deepest.set_index(["gene", "sample"])["value"].unstack(fill_value=0).rename_axis(columns=None)
         calls, copies = _calls(sheet, wide.loc[rows["gene"][named & kept].unique()], copies)
         if copies:
@@ -171,7 +175,10 @@ def parse_pairs(sheet: Sheet, copies: bool = False, signed: bool = False) -> pd.
         kept &= values > 0
     elif copies:
         raise sheet.error("no column holds calls of copy number; mutations are given as `aberrations`")
-    rows = rows.assign(codon=table.codons(), site=table.sites())[named & kept & (rows["effect"] != "noncoding")]
+    about = {sheet.header[i]: table.read(i) for i in table.named(f"^({'|'.join(words.PATIENT + words.SAMPLE_TYPE)})$")}
+    rows = rows.assign(codon=table.codons(), site=table.sites(), **about)[
+        named & kept & (rows["effect"] != "noncoding")
+    ]
     sheet.account(table.used, re.compile(".*") if table.classes else words.HARMLESS_TO_VARIANTS)
     listed = [name for line in sheet.comments if key(line).startswith("sequencedsamples") for name in line.split()[1:]]
     return _finished(sheet, rows, [*set(table.samples[~failed]), *map(_labels.sample_name, listed)], len(sheet.rows))
@@ -191,12 +198,12 @@ def _finished(sheet: Sheet, rows: pd.DataFrame, samples: list[str], size: int = 
     rows = rows.reset_index(drop=True).sort_values("effect", key=lambda kinds: kinds.map(EFFECTS.index), kind="stable")
     again = rows.duplicated(["gene", "sample", "site"]) & (rows["site"] != "")
     sheet.count(int(again.sum()), "Further rows of one variant, of which the most severe is kept")
-    rows = rows.loc[~again, ["gene", "sample", "effect", "codon", "site"]].sort_index(ignore_index=True)
+    rows = rows[~again].sort_index(ignore_index=True)
     sheet.count(silent := int((rows["effect"] == "silent").sum()), "Silent variants, which do not count")
     if len(rows) == silent:
         sheet.caution("no row counts, so the table has no gene")
     rows["sample"] = pd.Categorical(rows["sample"], sorted(set(samples)))
-    rows.attrs["size"] = f"{size or len(rows):,} rows, of which {len(rows) - silent:,} count"
+    rows.attrs = {"rows": size, "size": f"{size or len(rows):,} rows, of which {len(rows) - silent:,} count"}
     return rows
 
 
