@@ -74,7 +74,7 @@ LIKE_A_SAMPLE = r"(sample|patient|donor|subject|tumou?r)(id|name|barcode|code|no
 OF_SEGMENTS = _names("segmean segmentmean nummark numprobes")
 EFFECT = _names("""variantclassification variantclass effect consequence consequencetype mutationtype mutationclass
     mutationeffect exonicfuncrefgene exonicfunc funcrefgene""")
-CALL = _names("value call cna alteration aberrant mutated altered differential significant de")
+CALL = _names("value call cna aberrant mutated altered differential significant de")
 COPIES = {"amp": 2, "amplification": 2, "gain": 1, "diploid": 0, "neutral": 0, "hetloss": -1, "shallowdeletion": -1}
 COPIES |= {"loss": -1, "homdel": -2, "deepdel": -2, "deepdeletion": -2, "del": -2, "deletion": -2}
 HARMLESS_TO_VARIANTS = re.compile(

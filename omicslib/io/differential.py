@@ -26,29 +26,15 @@ def read_differential(path: str | Path, **settings: Any) -> list[str] | pd.Serie
     - Genes and p-values, in two columns or as DESeq2, limma and edgeR write them: a Series of the raw p-values.
     - Genes x samples of 0 and 1 (or -1, 0 and 1), or pairs of gene and sample: a bool frame.
     - Genes x samples of p-values: a float frame, with 1 where a value is missing.
-
-    Parameters
-    ----------
-    path
-        The file.
-    **settings
-        Any of the settings in docs/inputs.md.
-
-    Returns
-    -------
-    A list, a Series or a frame, as above.
     """
     return load(path, _parse, settings)
 
 
 def _parse(sheet: Sheet) -> list[str] | pd.Series | pd.DataFrame:
     if sheet.find_header(_names_results):
-        column = find(sheet.keys, words.RAW_P)
-        if column is None:
-            raise sheet.error(
-                f"there are no raw p-values among {a_few(sheet.header, 6)}; call their column `pvalue`, "
-                "or give only the list of differential genes"
-            )
+        if (column := find(sheet.keys, words.RAW_P)) is None:
+            advice = "call their column `pvalue`, or give only the list of differential genes"
+            raise sheet.error(f"there are no raw p-values among {a_few(sheet.header, 6)}; {advice}")
         sheet.square(len(sheet.header))
         genes = find(sheet.keys, (*words.GENE, *words.NEUTRAL))
         return _p_values(sheet, int(column == 0) if genes is None else genes, column)
@@ -61,10 +47,7 @@ def _parse(sheet: Sheet) -> list[str] | pd.Series | pd.DataFrame:
     seconds = [cells[1] for cells in top if len(cells) > 1]
     for column in range(width) if len(top) > 2 else ():
         calls = {key(cells[column]) for cells in top[1:] if len(cells) > column}
-        if (
-            calls & {"up", "down", "upregulated", "downregulated"}
-            and find(list(map(key, top[0])), words.SAMPLE) is None
-        ):
+        if calls & {"up", "down", "upregulated", "downregulated"} and not set(map(key, top[0])) & set(words.SAMPLE):
             return _with_directions(sheet, column)
     if width == 2 and any(map(_numbers.is_number, seconds)):
         if key(top[0][-1]) in ("x", "v2"):
@@ -86,9 +69,8 @@ def _with_directions(sheet: Sheet, column: int) -> list[str]:
         raise sheet.error(f"{a_few(unknown)} is not up, down or unchanged", calls.index(unknown[0]))
     sheet.keep([call.startswith(("up", "down")) for call in calls], "Unchanged genes")
     genes = find(sheet.keys, words.GENE)
-    return list(
-        filter(None, dict.fromkeys(_labels.gene_names(sheet.column(int(column == 0) if genes is None else genes))))
-    )
+    names = _labels.gene_names(sheet.column(int(column == 0) if genes is None else genes))
+    return list(filter(None, dict.fromkeys(names)))
 
 
 def _names_results(keys: list[str]) -> bool:
@@ -133,9 +115,7 @@ def _one_row_a_gene(sheet: Sheet, p: pd.DataFrame) -> pd.DataFrame:
     """A repeated gene's smallest p-value, corrected for its number of rows (Bonferroni), so that it is still one."""
     sheet.warn_of_dates(list(p.index))
     if twice := _labels.repeated(p.index):
-        sheet.warn(
-            f"each repeated gene has its smallest p-value times its number of rows ({len(twice):,}: {a_few(twice)})"
-        )
+        sheet.warn(f"each repeated gene has its smallest p-value times its rows ({len(twice):,}: {a_few(twice)})")
         grouped = p.groupby("gene", sort=False)
         return (grouped.min() * grouped.count()).clip(upper=1)
     return p

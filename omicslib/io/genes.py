@@ -30,12 +30,9 @@ def read_gene_sets(path: str | Path, **settings: Any) -> dict[str, set[str]]:
 
 
 def read_positions(path: str | Path, **settings: Any) -> pd.DataFrame:
-    """Where genes lie, from BED, GTF, or a table such as BioMart's and UCSC's.
+    """By gene, `chromosome` (without "chr"), `start` and any `band`: from BED, GTF, or BioMart's or UCSC's table.
 
-    Returns
-    -------
-    By gene: `chromosome` (text, without "chr"), `start` as stored, and `band` if the file has it. A gene with several
-    rows gets its lowest start on the first of its chromosomes: a number or X before Y, and those before a scaffold.
+    A gene with several rows gets its lowest start on its first chromosome: X before Y, and those before a scaffold.
     """
     return load(path, _parse_positions, settings)
 
@@ -47,7 +44,9 @@ def read_probes(path: str | Path, **settings: Any) -> pd.Series:
 
 def parse_gene_list(sheet: Sheet) -> list[str]:
     """The genes of a sheet that lists them."""
-    if sheet.find_header(lambda keys: find(keys, words.GENE) is not None):
+    if key(sheet.rows[0]).startswith("stableid") and key(sheet.rows[-1]).startswith("genelist"):  # cBioPortal's panel
+        cells = sheet.rows[-1].partition(":")[2].split()
+    elif sheet.find_header(lambda keys: find(keys, words.GENE) is not None):
         if len(sheet.header) == 1 and key(sheet.rows[0]) in words.GENE:  # that was a title, "Gene list"
             sheet.take_header()
         if len(sheet.header) == 1 and sheet.separator == " ":
@@ -139,10 +138,8 @@ def _parse_positions(sheet: Sheet) -> pd.DataFrame:
     if sheet.find_header(lambda keys: None not in (find(keys, words.CHROMOSOME), find(keys, words.START))):
         sheet.square(len(sheet.header))
         named = (*words.SYMBOL, "name2", *words.GENE, *words.NEUTRAL)  # UCSC's `name` is the transcript
-        gene, chromosome, start, band = (
-            find(sheet.keys, n) for n in (named, words.CHROMOSOME, words.START, words.BAND)
-        )
-        if gene is None:
+        chromosome, start, band = (find(sheet.keys, names) for names in (words.CHROMOSOME, words.START, words.BAND))
+        if (gene := find(sheet.keys, named)) is None:
             raise sheet.error("no column names the genes; call one `gene`")
         genes = sheet.column(gene)
     else:
@@ -181,9 +178,7 @@ def _unheaded_positions(sheet: Sheet) -> tuple[list[str], int, int]:
             return sheet.column(3), 0, 1
         if numeric[2] and _is_chromosome(cells[1]) and not _is_chromosome(cells[0]):
             return sheet.column(0), 1, 2
-    raise sheet.error(
-        "this is not BED with names in its fourth column, nor a table of `gene`, `chromosome` and `start`"
-    )
+    raise sheet.error("this is not BED with names in column 4, nor a table of `gene`, `chromosome` and `start`")
 
 
 def _is_chromosome(name: str) -> bool:
@@ -206,10 +201,8 @@ def _parse_probes(sheet: Sheet) -> pd.Series:
     probe = find(sheet.keys, ("id", "probeid", "probesetid", "probe"))
     probe = int(column == 0) if probe is None else probe
     # Affymetrix joins a probe's genes by ///, and describes each as "accession // symbol // name".
-    parts = [
-        [part.split("//")[:2][-1].strip() for part in re.split(r"///|[;,|](?!.*//)", cell)]
-        for cell in sheet.column(column or 0)
-    ]
+    cells = (re.split(r"///|[;,|](?!.*//)", cell) for cell in sheet.column(column or 0))
+    parts = [[part.split("//")[:2][-1].strip() for part in cell] for cell in cells]
     genes = pd.Series([set(map(_labels.gene_name, names)) - {"", "NA"} for names in parts], sheet.column(probe))
     genes = genes.explode().dropna().groupby(level=0, sort=False).unique()
     sheet.count(int((genes.map(len) > 1).sum()), "Probes of several genes, left out")

@@ -11,6 +11,7 @@ import pandas as pd
 
 from omicslib import vocabulary as words
 from omicslib.errors import a_few
+from omicslib.genome import share_of_genes
 from omicslib.io import _files, _labels, _numbers
 from omicslib.io._load import load
 from omicslib.io._matrix import read_matrix
@@ -25,16 +26,9 @@ __all__ = ["read_network"]
 def read_network(path: str | Path, directed: bool = False, **settings: Any) -> Network:
     """The edges, without repeats, self-loops or weights.
 
-    Reads edge lists with or without a header, the exports of STRING, BioGRID, OmniPath and Reactome FI, SIF, GraphML
-    and 0/1 adjacency matrices.
-
-    Parameters
-    ----------
-    path
-        The file.
-    directed
-        Whether to keep directions. An edge then runs from its first gene to its second, unless a column says otherwise.
-        One that has no direction, as in STRING, runs both ways.
+    Reads edge lists, the exports of STRING (cut at `min_score`), BioGRID, OmniPath, SIGNOR and Reactome FI, SIF,
+    GraphML and 0/1 adjacency matrices. If `directed`, an edge runs from its first gene to its second, unless a column
+    says otherwise; one that has no direction, as in STRING, runs both ways.
     """
     suffixes = [suffix.lower() for suffix in Path(path).suffixes]
     if ".graphml" in suffixes or ".xml" in suffixes:
@@ -54,58 +48,72 @@ def _parse(sheet: Sheet, directed: bool, sif: bool) -> Network:
     sheet.skip_titles(needed=2)
     if _is_adjacency(sheet):
         return _read_adjacency(sheet, directed)
-    first, second = _first_two_columns(sheet)
-    return _build(
-        sheet,
-        first,
-        second,
-        directed,
-        [_way(row.rsplit("\t", 1)[-1].strip()) if row.count("\t") > 1 else ">" for row in sheet.rows],
-    )
+    _take_unknown_header(sheet)
+    if all(len(cells) > 2 and _numbers.is_number(cells[2]) for cells in sheet.top()):
+        _cut_at_score(sheet, 2)
+    ways = [_way(row.rsplit("\t", 1)[-1].strip()) if row.count("\t") > 1 else ">" for row in sheet.rows]
+    return _build(sheet, *_without_string_ids(sheet, sheet.column(0), sheet.column(1)), directed, ways)
 
 
 def _read_edge_table(sheet: Sheet, first: int, second: int, directed: bool) -> Network:
     sheet.square(len(sheet.header))
     keys, used = sheet.keys, {first, second}
-    for stem in ("organismidinteractor", "organisminteractor", "taxidinteractor"):
-        if {stem + "a", stem + "b"} <= set(
-            keys
-        ):  # BioGRID adds edges to other organisms, whose symbols may be the same
-            ends = pd.DataFrame([sheet.column(keys.index(stem + end)) for end in "ab"])
-            sheet.keep((ends == (organism := ends.stack().mode()[0])).all(), f"Edges outside the organism {organism}")
+    free = [i for i in range(len(keys)) if i not in used | sheet.ignored()]
+    if ends := [sheet.column(i) for i in free if re.fullmatch("(organism(id)?|taxid)interactor[ab]", keys[i])]:
+        organism = pd.Series(ends[0]).mode()[0]  # BioGRID adds edges to other organisms, whose symbols may be the same
+        sheet.keep((pd.DataFrame(ends[:2]) == organism).all(), f"Edges outside the organism {organism}")
+    typed = [i for i in free if re.search("type([ab12]|source|target)$|([ab12]|source|target)type$", keys[i])]
+    for i in [i for i in typed if {"protein", "gene"} & set(map(key, set(sheet.column(i))))]:  # as SIGNOR has
+        are_genes = [bool(re.fullmatch(r"protein|gene|\w*rna|", key(cell))) for cell in sheet.column(i)]
+        sheet.keep(are_genes, f"Edges whose {sheet.header[i]} is no gene, but a drug, complex or phenotype")
+        used.add(i)
     sheet.keep(["COMPLEX:" not in row for row in sheet.rows], "Edges of protein complexes, which are not genes")
-    ways = np.full(len(sheet.rows), "<>" if set(keys) & set(words.WITHOUT_DIRECTION) else ">", dtype=object)
-    for i in sorted(set(range(len(keys))) - used - sheet.ignored()):
+    numeric = [i for i in free if any(map(_numbers.is_number, sheet.column(i)[:20]))]
+    names = ["^(combined)?score", "score|weight|confid", *["^(?!.*(direct|sign|effect|type))"] * (len(keys) == 3)]
+    if scores := [i for name in names for i in numeric if re.search(name, keys[i])]:
+        _cut_at_score(sheet, scores[0])
+        used.add(scores[0])
+    elif "min_score" in sheet.settings:
+        sheet.caution("`min_score` cuts nothing, since no column is called a score, weight or confidence")
+    ways = pd.Series("<>" if set(keys) & set(words.WITHOUT_DIRECTION) else ">", range(len(sheet.rows)), dtype=object)
+    for i in free if sheet.rows else ():
+        cells = pd.Series(sheet.column(i)).str.lower()
         if keys[i] in words.IS_DIRECTED:
-            ways = np.array(
-                [">" if cell.lower() in ("1", "1.0", "t", "true", "yes") else "<>" for cell in sheet.column(i)],
-                dtype=object,
-            )
-        elif keys[i] == "direction" or re.fullmatch(r"[<|]?-+[>|]|[<|]-+", sheet.column(i)[0] if sheet.rows else ""):
-            if unknown := {
-                cell for cell in sheet.column(i) if not re.fullmatch(r"(?i)[<|]?-*[>|]?|(un)?directed|up|down", cell)
-            }:
-                raise sheet.error(f"the directions {a_few(sorted(unknown))} are not ->, <- or -; see `ignore_columns`")
-            ways = np.array(list(map(_way, sheet.column(i))), dtype=object)
+            ways = cells.isin(["1", "1.0", "t", "true", "yes"]).map({True: ">", False: "<>"})
+        elif keys[i] == "direction" or re.fullmatch(r"[<|]?-+[>|]|[<|]-+", cells[0]):
+            if unknown := set(cells[~cells.str.fullmatch(r"[<|]?-*[>|]?|(un)?directed|up|down")]):
+                advice = f'to do without them, `-p ignore_columns "{sheet.header[i]}"`'
+                raise sheet.error(f"the directions {a_few(sorted(unknown))} are not ->, <- or -; {advice}")
+            ways = cells.map(_way)
         elif re.fullmatch(r"(interaction|edge)?(type)?|relation", keys[i]) and "direction" not in keys and keys[i]:
-            ways[[bool(words.MUTUAL.fullmatch(cell.lower())) for cell in sheet.column(i)]] = "<>"
+            ways[cells.str.fullmatch(words.MUTUAL)] = "<>"
         else:
             continue
         used.add(i)
-    if len(keys) > 2:
-        sheet.note(
-            f"Every row is an edge between {sheet.header[first]} and {sheet.header[second]}, whatever its score."
-        )
     sheet.account(used, words.HARMLESS_TO_EDGES)
     return _build(sheet, *_without_string_ids(sheet, sheet.column(first), sheet.column(second)), directed, list(ways))
 
 
-def _way(cell: str) -> str:
-    """Which way an edge runs, ">", "<" or "<>", from an arrow as Reactome draws it or from the kind of relation.
+def _cut_at_score(sheet: Sheet, column: int) -> None:
+    """Keep the edges of at least `min_score`. By default those are STRING's of high confidence, or all but 0."""
+    given = str(sheet.settings.get("min_score", ""))
+    if given and not _numbers.is_number(given):
+        raise sheet.error(f"`min_score` is {given}; it takes a number")
+    scores = sheet.numbers(column)
+    # STRING lists scores from 150 to 999 in its downloads, and as fractions on its site. Either form is taken.
+    string = np.isin(scores, range(150, 1000)).all() or bool({"combinedscore", "stringida"} & set(sheet.keys))
+    least = float(given.replace(",", ".") or (0.7 if string else "-inf"))
+    if string:
+        scores, least = scores / (1000 if scores.max() > 1 else 1), least / (1000 if least > 1 else 1)
+    if not (kept := scores >= least if given or string else scores != 0).any():
+        raise sheet.error(f"no edge has a score of {least:g} or more; `-p min_score 0` keeps them all")
+    sheet.keep(kept, f"Edges that score {f'under {least:g}' if given or string else 0} (`min_score` sets the cut)")
+    if kept.all() and not (given or string):
+        sheet.note("Every row is an edge, whatever its score (`min_score` sets a cut).")
 
-    >>> [_way(cell) for cell in ("->", "|-", "<-|", "-", "pp", "activates")]
-    ['>', '<', '<>', '<>', '<>', '>']
-    """
+
+def _way(cell: str) -> str:
+    """Which way an edge runs, ">", "<" or "<>", from an arrow as Reactome draws it or from the kind of relation."""
     if arrow := re.fullmatch(r"([<|]?)-+([>|]?)", cell):
         return "<" * bool(arrow[1]) + ">" * bool(arrow[2]) or "<>"
     return "<>" if cell.lower() == "undirected" or words.MUTUAL.fullmatch(cell.lower()) else ">"
@@ -117,7 +125,7 @@ def _without_string_ids(sheet: Sheet, *ends: list[str]) -> tuple[list[str], list
         return ends[0], ends[1]
     if not (info := next(iter(sorted(sheet.path.parent.glob(f"{found[1]}.protein.info*"))), None)):
         raise sheet.error(
-            f"these are STRING's protein ids, not genes: put its file {found[1]}.protein.info beside this one"
+            f"these are STRING's protein ids, not genes: put its {found[1]}.protein.info beside this file"
         )
     table = read_table(info)
     sheet.files.append(str(info))
@@ -165,12 +173,10 @@ def _read_sif(sheet: Sheet, directed: bool) -> Network:
 
 def _is_adjacency(sheet: Sheet) -> bool:
     names = sheet.cells(0)
-    count = len(sheet.rows) - 1
-    if count < 2 or len(names) not in (count, count + 1):
+    if (count := len(sheet.rows) - 1) < 2 or len(names) not in (count, count + 1):
         return False
-    return set(names[-count:]) == {_labels.tidy(row.split("\t", 1)[0]) for row in sheet.rows[1:]} and all(
-        map(_numbers.is_number, sheet.cells(1)[1:])
-    )
+    rows = {_labels.tidy(row.split("\t", 1)[0]) for row in sheet.rows[1:]}
+    return set(names[-count:]) == rows and all(map(_numbers.is_number, sheet.cells(1)[1:]))
 
 
 def _read_adjacency(sheet: Sheet, directed: bool) -> Network:
@@ -179,13 +185,12 @@ def _read_adjacency(sheet: Sheet, directed: bool) -> Network:
     if not frame.isin([0, 1]).all(axis=None):
         raise sheet.error("this square matrix holds other values than 0 and 1; cut it at a threshold of your choice")
     rows, columns = np.nonzero(frame.to_numpy())
-    return _build(
-        sheet, list(frame.index[rows]), list(frame.columns[columns]), directed, [">"] * len(rows), list(frame.index)
-    )
+    sources, targets = list(frame.index[rows]), list(frame.columns[columns])
+    return _build(sheet, sources, targets, directed, [">"] * len(rows), frame.index)
 
 
-def _first_two_columns(sheet: Sheet) -> tuple[list[str], list[str]]:
-    """The edges of a list that has no header, or one of unknown names."""
+def _take_unknown_header(sheet: Sheet) -> None:
+    """Check that the first two columns hold the genes, and drop a header of unknown names if there is one."""
     for row, text in enumerate(sheet.rows):
         if "\t" not in text.strip("\t ") and not text.startswith("\t") and not text.endswith("\t"):
             last = "; the file looks truncated" if 0 < row == len(sheet.rows) - 1 else ""
@@ -196,21 +201,16 @@ def _first_two_columns(sheet: Sheet) -> tuple[list[str], list[str]]:
     below = first[1:500] + second[1:500]
     if _labels.look_like_samples(first) or _labels.look_like_samples(second):
         raise sheet.error("one of the first two columns holds samples, but an edge joins two genes")
-    names = (first[0], second[0])
-    worded = any(_labels.heads(name, below) for name in names) and all(_is_word(name, below) for name in names)
-    if worded or (scored and not _numbers.is_number(top[0][2]) and not _numbers.is_missing(top[0][2])):
+    heads = {name: _labels.heads(name, below) for name in (first[0], second[0])}
+    plain = all(name not in below and (heads[name] or (name.isalpha() and not name.isupper())) for name in heads)
+    titled = scored and not (_numbers.is_number(top[0][2]) or _numbers.is_missing(top[0][2]))
+    further = [cell for cells in top for cell in cells[2:] if cell and not _numbers.is_number(cell)]
+    if titled or (plain and any(heads.values())):
         if not first[0]:
             raise sheet.error("the first column has no name; call the two columns of genes `source` and `target`", 0)
         sheet.drop_top(1, "Header lines")
-        return first[1:], second[1:]
-    further = [cell for cells in top for cell in cells[2:] if cell and not _numbers.is_number(cell)]
-    if _labels.look_like_genes(further) or set(further) & set(below):
+    elif _labels.look_like_genes(further) or set(further) & set(below):
         raise sheet.error("more than two columns hold genes; call the two that you mean `source` and `target`")
-    return first, second
-
-
-def _is_word(name: str, genes: list[str]) -> bool:
-    return name not in genes and (_labels.heads(name, genes) or (name.isalpha() and not name.isupper()))
 
 
 def _read_graphml(sheet: Sheet, directed: bool) -> Network:
@@ -221,15 +221,12 @@ def _read_graphml(sheet: Sheet, directed: bool) -> Network:
         graph = nx.read_graphml(BytesIO(content))
     except Exception as error:  # networkx passes on whatever the XML parser and its conversions raise
         raise sheet.error(f"this is not GraphML, or it is truncated or damaged ({str(error)[:80]!r})") from None
-    names = {
-        node: str(about.get("name", node)) for node, about in graph.nodes(data=True)
-    }  # Cytoscape's ids are numbers
+    names = {node: str(about.get("name", node)) for node, about in graph.nodes(data=True)}  # Cytoscape numbers them
     sources, targets = ([names[edge[end]] for edge in graph.edges()] for end in (0, 1))
     if not sources:
         return Network.from_edges([], directed, names.values())
-    return _build(
-        sheet, sources, targets, directed, [">" if graph.is_directed() else "<>"] * len(sources), names.values()
-    )
+    ways = [">" if graph.is_directed() else "<>"] * len(sources)
+    return _build(sheet, sources, targets, directed, ways, names.values())
 
 
 def _build(
@@ -249,6 +246,9 @@ def _build(
     sheet.count(len(edges) - loops - network.n_edges, "Repeats of an edge, left out")
     if "NA" in network.genes:
         sheet.caution("NA is taken as the name of a gene; if it is R's missing value, remove its edges")
+    others = [name for name in network.genes if re.fullmatch(r"[A-Za-z][a-z]{6,}|.*[a-z] .*", name)]
+    if others and share_of_genes(network.genes) > 0.5:
+        sheet.caution(f"{len(others):,} nodes do not look like genes ({a_few(others)}), but no column gives their type")
     sheet.warn_of_dates(list(network.genes))
     return network
 
@@ -256,20 +256,10 @@ def _build(
 def _turned(sheet: Sheet, edges: pd.DataFrame, ways: pd.Series) -> pd.DataFrame:
     """Each edge as it runs: forwards, backwards or both."""
     # Programs write each undirected edge in the order of its genes' names, which no real directions follow.
-    in_order = (
-        len(edges) >= 12
-        and (ways == ">").all()
-        and any(
-            (change(edges["source"]) <= change(edges["target"])).all()
-            or (change(edges["source"]) >= change(edges["target"])).all()
-            for change in (
-                pd.Series.copy,
-                lambda names: names.str.upper(),
-                lambda names: pd.to_numeric(names, errors="coerce"),
-            )
-        )
-        and len(set(edges["source"]) & set(edges["target"])) > 2
-    )
+    ends = edges["source"], edges["target"]
+    forms = [ends, [names.str.upper() for names in ends], [pd.to_numeric(names, errors="coerce") for names in ends]]
+    in_order = any((first <= second).all() or (first >= second).all() for first, second in forms)
+    in_order = in_order and len(edges) >= 12 and (ways == ">").all() and len(set(ends[0]) & set(ends[1])) > 2
     if (direction := sheet.choice("direction", "forward", "both")) or in_order:
         ways = pd.Series(">" if direction == "forward" else "<>", ways.index)
     if (both := ways == "<>").any() and not direction:

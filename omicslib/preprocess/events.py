@@ -13,19 +13,7 @@ __all__ = ["mirna_events", "mirna_family", "without_ultramutators"]
 
 
 def without_ultramutators(mutations: pd.DataFrame, max_mutated: int = 1000) -> pd.DataFrame:
-    """The samples with at most `max_mutated` mutated genes. In the others, a mutation says little about the gene.
-
-    Parameters
-    ----------
-    mutations
-        Bool genes x samples, over all genes.
-    max_mutated
-        The limit.
-
-    Returns
-    -------
-    The columns that are within it. It is an error if none is.
-    """
+    """The columns of bool genes x samples with at most `max_mutated` mutated genes. It is an error if none has."""
     kept = mutations.loc[:, mutations.sum() <= max_mutated]
     if not kept.shape[1]:
         raise InputError(f"every sample has more than max_mutated = {max_mutated} mutated genes")
@@ -35,17 +23,6 @@ def without_ultramutators(mutations: pd.DataFrame, max_mutated: int = 1000) -> p
 def mirna_family(name: str) -> str:
     """The name that a miRNA's loci and mature arms share. Expression is listed by the one, and targets by the other.
 
-    Parameters
-    ----------
-    name
-        A miRBase name. Any other name is returned as it is.
-
-    Returns
-    -------
-    The name in lower case, without the number of the locus and the arm.
-
-    Examples
-    --------
     >>> mirna_family("hsa-mir-9-2"), mirna_family("hsa-miR-9-5p"), mirna_family("TP53")
     ('hsa-mir-9', 'hsa-mir-9', 'TP53')
     """
@@ -55,23 +32,9 @@ def mirna_family(name: str) -> str:
 def mirna_events(mirnas: pd.DataFrame, genes: pd.DataFrame, targets: Network) -> pd.DataFrame:
     """True where a miRNA and at least one of its targets are both differential in a sample.
 
-    Parameters
-    ----------
-    mirnas, genes
-        The calls, as bool frames with a column for each sample.
-    targets
-        An edge from each miRNA to each of its targets.
+    `mirnas` and `genes` are bool calls by sample, and `targets` has an edge from each miRNA to each of its targets
+    (Dimitrakopoulos et al. 2018, section 2.2). The result is the miRNAs with targets x the samples of both tables.
 
-    Returns
-    -------
-    The miRNAs that have targets x the samples that both tables have.
-
-    References
-    ----------
-    Dimitrakopoulos et al. (2018), Bioinformatics 34, 2441, section 2.2.
-
-    Examples
-    --------
     >>> targets = Network.from_edges([("mir-1", "A"), ("mir-2", "B")], directed=True)
     >>> calls = pd.DataFrame({"s": {"mir-1": True, "mir-2": True, "A": True, "B": False}})
     >>> mirna_events(calls[:2], calls[2:], targets)["s"].to_dict()

@@ -72,3 +72,42 @@ def test_the_embedded_rates_are_those_that_the_public_data_gives(paper_data):
     embedded = pd.read_csv(bundled("data/models/passenger_rates.tsv.xz"), sep="\t", index_col=0)
     pd.testing.assert_series_equal(datasets.passenger_rates()["rate"], embedded["rate"], rtol=0.01)
     assert 0.9 < datasets.passenger_rates("LUAD")["rate"].corr(embedded["rate"], method="spearman") < 0.999
+
+
+def test_a_mafs_effects_and_codons_go_with_its_calls_and_its_control(load):
+    maf = HEADER.replace("\n", "\tHGVSp_Short\n") + "TP53\tS1\tNonsense_Mutation\tp.R213*\nMYC\tS1\tSilent\tp.T58=\n"
+    study = load(aberrations=maf)
+    columns = ["gene", "effect", "codon"]
+    assert study.options["variants"][columns].to_numpy().tolist() == [["TP53", "nonsense", 213], ["MYC", "silent", 58]]
+    assert study.silent_control().options["variants"][columns].to_numpy().tolist() == [["MYC", "missense", 58]]
+    assert "variants" not in load(aberrations="gene\tsample\nTP53\tS1\n").options
+
+
+def test_a_leukaemias_primary_is_taken_before_its_relapse(load):
+    study = load("TP53 TARGET-20-PABCDE-04A Missense_Mutation", "MYC TARGET-20-PABCDE-09A Missense_Mutation")
+    assert study.aberrant.to_dict("index") == {"MYC": {"TARGET-20-PABCDE": True}}
+
+
+def test_a_mafs_own_columns_choose_a_patients_tumour(load):
+    rows = "TP53\tA\tMissense_Mutation\tP1\tMetastasis\nMYC\tB\tMissense_Mutation\tP1\tPrimary\n"
+    study = load(aberrations=HEADER.replace("\n", "\tPatient_ID\tSample_Type\n") + rows)
+    assert study.aberrant.to_dict("index") == {"MYC": {"B": True}}
+
+
+def test_two_assays_of_one_patient_are_matched_through_the_sheet(load):
+    study = load("TP53 A Missense_Mutation", copy_number=GISTIC, samples="sample\tpatient\nA\tP1\nS1\tP1\nS2\tP2\n")
+    assert study.aberrant["copy number"].loc["ERBB2"].to_dict() == {"A": 2, "S2": 1}
+
+
+def test_another_species_gets_no_human_positions():
+    inputs = datasets.Inputs()
+    assert inputs.positions(["Myc", "Egfr", "Trp53"]).empty
+    assert "not human" in inputs.log.cautions[0]
+
+
+@pytest.mark.parametrize("data", ["example", pytest.param("paper", marks=pytest.mark.slow)])
+def test_histones_have_positions_under_old_and_new_symbols(data, request):
+    if data == "paper":
+        request.getfixturevalue("paper_data")
+    places = datasets.Inputs(data).positions(["HIST1H2BC", "H2BC4", "H1-2", "MLL2"])
+    assert places["chromosome"].tolist() == ["6", "6", "6", "12"]

@@ -115,3 +115,42 @@ def test_cytoscape_graphml_is_labelled_by_name(tmp_path):
 def test_doubtful_networks_are_refused(file, text, name, cause):
     with pytest.raises(InputError, match=cause):
         io.read_network(file(text, name))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "protein1 protein2 combined_score\nA B 999\nB C 700\nC D 400\nD E 150\n",
+        "node1,node2,coexpression,combined_score\nA,B,0,0.999\nB,C,0,0.7\nC,D,1,0.4\nD,E,1,0.15\n",
+        "A B 999\nB C 700\nC D 400\nD E 150\n",
+    ],
+)
+def test_string_is_cut_at_high_confidence_unless_told_otherwise_on_either_scale(file, text):
+    cuts = [{}, {"min_score": 400}, {"min_score": "0.4"}, {"min_score": 0}]
+    assert [io.read_network(file(text), **cut).n_edges for cut in cuts] == [2, 3, 3, 4]
+
+
+def test_other_scores_are_cut_only_on_request_but_zero_is_no_edge(file):
+    path = file("source,target,weight\nA,B,0.9\nB,C,0.2\nC,D,0\n")
+    assert (io.read_network(path).n_edges, io.read_network(path, min_score=0.5).n_edges) == (2, 1)
+    assert io.read_network(file("source,target,is_directed\nA,B,1\nB,C,0\n")).n_edges == 2
+
+
+def test_the_advice_on_weak_scores_and_unknown_directions_works(file):
+    path = file("node1,node2,combined_score\nA,B,0.4\n")
+    with pytest.raises(InputError, match="-p min_score 0"):
+        io.read_network(path)
+    assert io.read_network(path, min_score="0").n_edges == 1
+    path = file("source,target,direction\nA,B,odd\n")
+    with pytest.raises(InputError, match='-p ignore_columns "direction"'):
+        io.read_network(path, directed=True)
+    assert edges(io.read_network(path, directed=True, ignore_columns="direction")) == [("A", "B")]
+
+
+def test_drugs_complexes_and_phenotypes_are_not_genes(file):
+    rows = ["TP53 | protein | MYC | protein", "imatinib | chemical | ABL1 | protein"]
+    rows += ["TP53 | protein | Apoptosis | phenotype", "mTORC1 | complex | MYC | protein"]
+    typed = file("ENTITYA | TYPEA | ENTITYB | TYPEB\n" + "\n".join(rows) + "\n")
+    assert edges(io.read_network(typed, directed=True)) == [("TP53", "MYC")]
+    with pytest.warns(InputWarning, match=r"do not look like genes \(Apoptosis\)"):
+        io.read_network(file("source,target\nEGFR,MYC\nEGFR,Apoptosis\n"))
