@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from omicslib import diffusion, genome, io, preprocess
+from omicslib import genome, io, preprocess
 from omicslib.datasets.inputs import Inputs
 from omicslib.datasets.netics.passengers import passenger_rates
 from omicslib.datasets.sources import annotations, networks, somatic, tcga
@@ -25,6 +25,11 @@ def with_example(inputs: Inputs, **files: str) -> Inputs:
     return inputs.with_files(**paths) if inputs.source == "example" else inputs
 
 
+def downloads(inputs: Inputs) -> bool:
+    """Whether this run uses the public data anyway."""
+    return inputs.data == "paper" or not inputs.path("network")
+
+
 class Builder:
     """Gathers a cohort's `events` by kind, and the `options` with which `diffusion.netics` allows for passengers.
 
@@ -36,26 +41,17 @@ class Builder:
         self.events: dict[str, pd.DataFrame] = {}
         self.options: dict[str, Any] = {}
         self.patients: dict[Any, Any] = {}  # the name of each patient's tumour in the cohort
-        network = inputs.read("network", io.read_network, directed=True)
-        if network is None:
+        if (network := inputs.read("network", io.read_network, directed=True)) is None:
             release = "current" if inputs.path("aberrations") or inputs.path("copy_number") else release
-            rebuilt = release == "rebuilt"
-            network = (
-                diffusion.largest_component(networks.rebuilt_network())
-                if rebuilt
-                else networks.signalling_network(release)
-            )
-            whose = {"authors": "That of NetICS's authors", "current": "Reactome FI 2021 and SIGNOR"}
+            network = networks.signalling_network(release)
             size = f"{len(network.genes):,} genes and {network.n_edges:,} directed edges"
-            inputs.note("Network", f"{whose.get(release, 'Reactome FI 2015 and SIGNOR')}: {size}")
+            inputs.note("Network", f"{networks.RELEASES[release]}: {size}")
         self.network = network
         if panel := inputs.read("panel", io.read_gene_list):
             self.options["panel"] = sorted(set(self.names(panel).values()))
         if (table := inputs.read("background", io.read_table)) is not None:
             if table.shape[1] != 2 or table.dtypes.iloc[1].kind not in "if":
-                raise InputError(
-                    f"{inputs.path('background')}: it needs a header and two columns: the gene and its rate"
-                )
+                raise InputError("`background` needs a header and two columns: the gene and its rate")
             rates = table.iloc[:, 1].set_axis(table.iloc[:, 0].astype(str)).dropna()
             self.options["background"] = rates.groupby(self.names(rates.index)).max()
 
@@ -97,11 +93,9 @@ class Builder:
         if (calls := tabulate(variants)).empty:
             raise InputError(f"{what}: it has no aberration that counts")
         if max_mutated is not None:
-            self.ultramutated = calls.columns.difference(preprocess.without_ultramutators(calls, max_mutated).columns)
-            self.inputs.note(
-                what, f"{len(self.ultramutated):,} tumours with over {max_mutated:,} mutated genes left out"
-            )
-            calls = calls.drop(columns=self.ultramutated)
+            ultra = calls.columns.difference(preprocess.without_ultramutators(calls, max_mutated).columns)
+            self.inputs.note(what, f"Tumours with over {max_mutated:,} mutated genes, left out: {len(ultra):,}")
+            calls, self.ultramutated = calls.drop(columns=ultra), ultra
         self.events["mutation"], silent = calls, tabulate(variants, silent=True)[calls.columns]
         if not silent.empty:
             self.options["silent"] = silent
@@ -113,15 +107,10 @@ class Builder:
         """Calls over all genes. Of two rows of a gene, an event in either counts, and copy number is the first's."""
         table.attrs = {}
         table = self.matched(table, what).rename(index=self.names(table.index, what))
-        if kind == "copy number" and self.downloads:
+        if kind == "copy number" and downloads(self.inputs):
             self.options["literature"] = annotations.cancermine()
         table = table[~table.index.duplicated()] if kind == "copy number" else table.groupby(level=0).any()
         self.events[kind] = table.drop(columns=self.ultramutated, errors="ignore")
-
-    @property
-    def downloads(self) -> bool:
-        """Whether this run uses the public data anyway."""
-        return self.inputs.data == "paper" or not self.inputs.path("network")
 
     def tumours(self, samples: Iterable[Any], what: str, about: pd.DataFrame | None = None) -> dict[Any, Any]:
         """One tumour for each patient, with the name that the cohort's first table gave to that patient's."""
@@ -159,13 +148,10 @@ class Builder:
 
     def differential(self, level: float, code: str = "") -> pd.DataFrame | list[str] | None:
         """The user's differential genes in the network; or a public cohort's, if it has any."""
-        given: Any = None
-        if path := self.inputs.path("differential"):
-            given, what = self.inputs.read_file(path, io.read_differential), path.name
-        elif code and code not in somatic.MC3_COHORTS and code != "IMPACT":
-            given, what = tcga.differential_genes(code, level), f"{code} differential genes"
-        else:
+        if not (path := self.inputs.path("differential")) and code not in somatic.MUTATION_COHORTS:
             return None
+        what = path.name if path else f"{code} differential genes"
+        given: Any = self.inputs.read_file(path, io.read_differential) if path else tcga.differential_genes(code, level)
         if not isinstance(given, list) and given.to_numpy().dtype != bool:
             given = significant(given, level)
             self.inputs.note(what, f"Taken as unadjusted p-values, and cut at a false discovery rate of {level:g}")
@@ -196,7 +182,7 @@ def drivers_to_mark(inputs: Inputs, genes: pd.Index, events: dict[str, pd.DataFr
     """The user's known genes; else, where downloads are in use, those of IntOGen 2020."""
     if path := with_example(inputs, known_genes="known_genes.txt").path("known_genes"):
         listed = inputs.files.read(path, io.read_gene_list, quiet=True)
-    elif inputs.data == "paper" or not inputs.path("network"):
+    elif downloads(inputs):
         listed = sorted(annotations.drivers(release=2020))
         inputs.note("Known drivers", f"{len(listed):,} genes of IntOGen 2020, of any cancer")
     else:

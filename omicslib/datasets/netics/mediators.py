@@ -10,28 +10,20 @@ import pandas as pd
 from omicslib import io
 from omicslib.datasets.inputs import Inputs
 from omicslib.datasets.netics.builder import NO_ABERRATIONS, Builder, drivers_to_mark, with_example
-from omicslib.datasets.sources.downloads import fetch
+from omicslib.datasets.sources.example import AUTHORS_EXAMPLES, netics_example
 from omicslib.diffusion import usable_samples
 from omicslib.errors import InputError, a_few
 from omicslib.folders import bundled
 from omicslib.network import Network
 from omicslib.stats import significant
 
-__all__ = ["MediatorInputs", "mediator_inputs", "netics_example", "planted_mediators", "signalling_pathways"]
+__all__ = ["MediatorInputs", "mediator_inputs", "signalling_pathways"]
 
-AUTHORS_EXAMPLES = {"breast": "BRCA", "lung": "LUAD"}
 # The paper names Wnt and PI3K/AKT among its nine Reactome pathways; the rest are our choice.
-SIGNALLING_PATHWAYS = (
-    "PI3K/AKT activation",
-    "Signaling by EGFR",
-    "Signaling by ERBB2",
-    "Signaling by Hedgehog",
-    "Signaling by Hippo",
-    "Signaling by NOTCH",
-    "Signaling by VEGF",
-    "Signaling by Wnt",
-    "TGF-beta receptor signaling activates SMADs",
-)
+SIGNALLING_PATHWAYS = ["PI3K/AKT activation", "TGF-beta receptor signaling activates SMADs"]
+SIGNALLING_PATHWAYS += [
+    f"Signaling by {name}" for name in ["EGFR", "ERBB2", "Hedgehog", "Hippo", "NOTCH", "VEGF", "Wnt"]
+]
 
 
 @dataclass(frozen=True)
@@ -91,20 +83,6 @@ class MediatorInputs:
                 usable_samples(self.network, silent, self.differential)
                 return replace(self, aberrant=silent, options=options)
         return None
-
-
-def netics_example(name: str) -> tuple[pd.DataFrame, pd.Series]:
-    """The "breast" or "lung" example of NetICS's authors: bool genes x samples, and each gene's RNA p-value."""
-    if name not in AUTHORS_EXAMPLES:
-        raise InputError(f"NetICS's authors publish the examples {' and '.join(AUTHORS_EXAMPLES)}, not {name}")
-    pairs = pd.read_csv(fetch(f"netics/mutation_data_{name}.txt"), sep="\t", names=["gene", "sample"])
-    p = pd.read_csv(fetch(f"netics/RNA_diff_expr_{name}.txt"), sep="\t", names=["gene", "p"], index_col=0)["p"]
-    return pairs.value_counts().unstack(fill_value=0).rename_axis(columns=None) > 0, p.dropna()
-
-
-def planted_mediators() -> pd.DataFrame:
-    """The truth of the simulated example, by gene: its `role`, and the `kind` of event that drives its mediator."""
-    return pd.read_csv(bundled("data/example/netics/planted.tsv"), sep="\t", index_col=0)
 
 
 def mediator_inputs(
@@ -167,4 +145,4 @@ def signalling_pathways(inputs: Inputs, network: Network) -> dict[str, set[str]]
     if inputs.path("gene_sets"):
         return inputs.gene_sets(network.genes)
     sets = inputs.gene_sets(network.genes, "reactome") if inputs.data == "paper" else {}
-    return {name: sets[name] for name in SIGNALLING_PATHWAYS if name in sets}
+    return {name: sets[name] for name in sorted(SIGNALLING_PATHWAYS) if name in sets}

@@ -9,9 +9,9 @@ import pandas as pd
 
 from omicslib import io, preprocess
 from omicslib.datasets.inputs import REFERENCE_FILES, Inputs
-from omicslib.datasets.netics.builder import NO_ABERRATIONS, Builder, drivers_to_mark, with_example
-from omicslib.datasets.netics.mediators import AUTHORS_EXAMPLES, mediator_inputs
-from omicslib.datasets.sources import annotations, networks, screens, tcga
+from omicslib.datasets.netics.builder import NO_ABERRATIONS, Builder, downloads, drivers_to_mark, with_example
+from omicslib.datasets.netics.mediators import mediator_inputs
+from omicslib.datasets.sources import annotations, example, networks, screens, tcga
 from omicslib.errors import InputError, a_few
 from omicslib.network import Network
 
@@ -134,7 +134,7 @@ def benchmark_cohorts(inputs: Inputs, cohorts: Sequence[str] | str, max_mutated:
         raise InputError("`cohorts` names no cohort")
     found = {}
     for name in names if _is_public(inputs) else names[:1]:
-        if _is_public(inputs) and name not in AUTHORS_EXAMPLES:
+        if _is_public(inputs) and name not in example.AUTHORS_EXAMPLES:
             code, built = str(name).upper(), Builder(inputs, "rebuilt")
             built.add_public(code, max_mutated, layers=True)
             omics = Omics(code, built.network, built.events, built.known(code), built.options)
@@ -276,7 +276,7 @@ def _usable(built: Builder, pair: Measured, what: str, genes: bool = True) -> Me
 
 def _targets(built: Builder) -> Network | None:
     targets = built.inputs.read("mirna_targets", io.read_network, directed=True)
-    if targets is None and not built.downloads:
+    if targets is None and not downloads(built.inputs):
         built.inputs.log.caution('`mirna` is not used without `mirna_targets`, or data = "paper".')
         return None
     edges = (targets or networks.mirna_targets()).edges()

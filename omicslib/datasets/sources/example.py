@@ -1,10 +1,16 @@
-"""The real part of the embedded example data, which `data/build/public.py` makes."""
+"""The embedded example data, which the scripts in `data/build` make, and the examples of NetICS's authors."""
 
 import lzma
 
 import pandas as pd
 
+from omicslib.datasets.sources.downloads import fetch
+from omicslib.errors import InputError
 from omicslib.folders import bundled
+
+__all__ = ["netics_example", "planted_mediators"]
+
+AUTHORS_EXAMPLES = {"breast": "BRCA", "lung": "LUAD"}
 
 
 def breast_extract() -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -20,3 +26,17 @@ def go_processes() -> dict[str, set[str]]:
     """GO biological processes of 15 to 300 genes, over the whole genome."""
     with lzma.open(bundled("data/example/go.gmt.xz"), "rt", encoding="utf-8") as lines:
         return {name: set(genes) for name, _, *genes in (line.rstrip("\n").split("\t") for line in lines)}
+
+
+def netics_example(name: str) -> tuple[pd.DataFrame, pd.Series]:
+    """The "breast" or "lung" example of NetICS's authors: bool genes x samples, and each gene's RNA p-value."""
+    if name not in AUTHORS_EXAMPLES:
+        raise InputError(f"NetICS's authors publish the examples {' and '.join(AUTHORS_EXAMPLES)}, not {name}")
+    pairs = pd.read_csv(fetch(f"netics/mutation_data_{name}.txt"), sep="\t", names=["gene", "sample"])
+    p = pd.read_csv(fetch(f"netics/RNA_diff_expr_{name}.txt"), sep="\t", names=["gene", "p"], index_col=0)["p"]
+    return pairs.value_counts().unstack(fill_value=0).rename_axis(columns=None) > 0, p.dropna()
+
+
+def planted_mediators() -> pd.DataFrame:
+    """The truth of the simulated example, by gene: its `role`, and the `kind` of event that drives its mediator."""
+    return pd.read_csv(bundled("data/example/netics/planted.tsv"), sep="\t", index_col=0)

@@ -7,7 +7,7 @@ import pandas as pd
 from omicslib.cache import cached
 from omicslib.datasets.sources.annotations import todays_symbols
 from omicslib.datasets.sources.downloads import fetch, read_r
-from omicslib.diffusion.networks import add_regulators
+from omicslib.diffusion import add_regulators, largest_component
 from omicslib.errors import InputError
 from omicslib.genome import human_genes
 from omicslib.network import Network
@@ -21,19 +21,21 @@ __all__ = [
     "signor_interactions",
     "yeast_map",
 ]
+RELEASES = {"authors": "That of NetICS's authors", "current": "Reactome FI 2021 and SIGNOR"}
+RELEASES["rebuilt"] = "Reactome FI 2015 and SIGNOR"
 
 
 def signalling_network(release: str = "authors") -> Network:
     """A directed network in which an edge says that one gene acts on another.
 
     "authors" is the network of the NetICS program: 6,016 genes and 193,216 edges. "current" joins the directed edges of
-    Reactome's functional interactions of 2021 with SIGNOR's, under today's symbols.
+    Reactome's functional interactions of 2021 with SIGNOR's. "rebuilt" is the largest component of `rebuilt_network`.
     """
     if release == "authors":
         return cached(_read_matlab)(fetch("netics/adj_lar_com.mat"), fetch("netics/network_genes.txt"))
-    if release == "current":
-        return cached(_current)()
-    raise InputError(f'the release of the signalling network is "authors" or "current", not {release!r}')
+    if release not in RELEASES:
+        raise InputError(f'the signalling network is "rebuilt", "authors" or "current", not {release!r}')
+    return cached(_current)() if release == "current" else largest_component(rebuilt_network())
 
 
 def functional_interactions(year: int = 2021) -> pd.DataFrame:

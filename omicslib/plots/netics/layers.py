@@ -9,27 +9,28 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from omicslib.plots.common import COLOURS, axes
+from omicslib.network import Network
+from omicslib.plots.common import COLOURS, axes, draw_network
 
-__all__ = ["oncoprint", "places_by_stage", "promoter_levels", "tumour_values"]
+__all__ = ["mediator_story", "oncoprint", "places_by_stage", "promoter_levels", "tumour_values"]
+
+
+def mediator_story(mediator: str, above: pd.Series, below: pd.Series, network: Network, ax: Axes) -> Axes:
+    """A mediator between its regulators and its targets, each with a remark. Edges that `network` lacks are pale."""
+    places, fills, lines = {mediator: (0.5, 1.0)}, {mediator: "#b9e4c9"}, {}
+    for genes, height, fill in ((above, 2.0, "#fdd0a2"), (below, 0.0, "#c6dbef")):
+        for i, (gene, remark) in enumerate(genes.items()):
+            places[label := f"{gene}\n{remark}"], fills[label] = ((i + 0.5) / len(genes), height), fill
+            source, target = network.genes.get_indexer([gene, mediator] if height else [mediator, gene])
+            found = min(source, target) >= 0 and network.adjacency[source, target]
+            lines[(label, mediator) if height else (mediator, label)] = "black" if found else "#d0d0d0"
+    return draw_network(Network.from_edges(lines, directed=True), ax, places, fills, lines, size=8)
 
 
 def oncoprint(events: pd.DataFrame | Mapping[str, pd.DataFrame], genes: Sequence[Any], ax: Axes | None = None) -> Axes:
     """A mark for each event, with the samples sorted so that exclusive genes make stairs.
 
-    Parameters
-    ----------
-    events
-        Bool genes x samples, or a dict of them by kind, which sets the colour. Of GISTIC's calls under the kind
-        "copy number", only 2 and -2 are marked.
-    genes
-        The rows, which are drawn commonest first.
-    ax
-        Where to draw; a new figure by default.
-
-    Returns
-    -------
-    The Axes.
+    `events` is bool genes x samples, or a dict of them by kind. Of GISTIC's "copy number", only 2 and -2 are marked.
     """
     layers = {"aberration": events} if isinstance(events, pd.DataFrame) else events
     samples = sorted({name for layer in layers.values() for name in layer.columns}, key=str)
@@ -57,19 +58,7 @@ def oncoprint(events: pd.DataFrame | Mapping[str, pd.DataFrame], genes: Sequence
 
 
 def places_by_stage(places: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """A labelled line for each gene's place in a ranking, with the best place at the top.
-
-    Parameters
-    ----------
-    places
-        Genes x stages, from 1.
-    ax
-        Where to draw; a new figure by default.
-
-    Returns
-    -------
-    The Axes.
-    """
+    """A labelled line for each gene's place in a ranking (genes x stages), with the best place at the top."""
     ax = axes(ax)
     for i, (gene, row) in enumerate(places.iterrows()):
         ax.plot(row.to_numpy(), marker="os^vDPX*"[i % 8], markersize=4, linewidth=1.2, label=str(gene))
@@ -82,19 +71,7 @@ def places_by_stage(places: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 
 def promoter_levels(tumours: pd.DataFrame, normals: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """Each promoter's beta values: a point for each tumour, and a bar for each normal sample.
-
-    Parameters
-    ----------
-    tumours, normals
-        A few genes x samples.
-    ax
-        Where to draw; a new figure by default.
-
-    Returns
-    -------
-    The Axes.
-    """
+    """The beta values of a few promoters (genes x samples): a point for each tumour, and a bar for each normal."""
     ax, places = axes(ax, (7, 3)), np.arange(len(tumours))[:, None]
     ax.scatter(places + np.linspace(-0.25, 0.25, tumours.shape[1]), tumours, s=5, alpha=0.4, label="tumours")
     ax.scatter(places + np.zeros(normals.shape[1]), normals.loc[tumours.index], marker="_", s=200, label="normals")
@@ -105,19 +82,7 @@ def promoter_levels(tumours: pd.DataFrame, normals: pd.DataFrame, ax: Axes | Non
 
 
 def tumour_values(values: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """A horizontal box of each column's values, with the samples beyond its whiskers as points.
-
-    Parameters
-    ----------
-    values
-        Samples x measures. Missing values are skipped.
-    ax
-        Where to draw; a new figure by default.
-
-    Returns
-    -------
-    The Axes.
-    """
+    """A horizontal box of each column's values, with the samples beyond its whiskers as points."""
     import seaborn as sns
 
     ax = axes(ax, (5.4, 0.27 * values.shape[1] + 0.9))
