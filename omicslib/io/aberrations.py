@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 from pathlib import Path
+from shlex import quote
 from typing import Any
 
 import numpy as np
@@ -229,11 +230,10 @@ class _Columns:
         names = (*dict.fromkeys((*words.SYMBOL, *_symbols(self.keys), *words.GENE)),)
         columns = self.ends("gene", names, "gene|symbol", lambda cells: genome.share_of_genes(cells) > 0.5)
         genes = self.read(columns[0], _genes_in)
-        for i in columns[1:]:
-            unknown = set(genes).difference(genome.human_genes().entrez(genes.unique()))  # such as 1-Mar, or MLL4
-            if (lost := genes.isin(unknown) & ~genes.str.contains(";")).any():
-                ids = self.read(i, _genes_in)[lost]
-                genes.update(ids.map(genome.human_genes().symbols(ids.unique())))
+        for i in columns[1:]:  # for 1-Mar or MLL4, say; but only if the two columns agree where both are known
+            ours, theirs = (ids.map(genome.human_genes().symbols(ids.unique())) for ids in (genes, self.read(i)))
+            if not (ours != theirs)[ours.notna() & theirs.notna()].mean() > 0.2:
+                genes.update(theirs[ours.isna() & ~genes.str.contains(";")])
         return genes
 
     @cached_property
@@ -263,7 +263,7 @@ class _Columns:
             effects = effects.mask(effects == "", self.read(i, effect))
             for row in effects.index[effects.isna()][:1]:
                 cell = self.read(i)[row][:60]
-                advice = f'`-p variant_classes "{cell}=missense"`, with one of {", ".join(EFFECTS)}'
+                advice = f"`-p variant_classes {quote(cell + '=missense')}`, with one of {', '.join(EFFECTS)}"
                 raise self.sheet.error(f"{cell!r} is not a known class of variant; say which, as in {advice}", row)
         for i in self.changes[:1] if (effects == "other").any() else ():  # p.G12G is silent, whatever its type
             effects = self.read(i, _effect_of_change).fillna(effects).where(effects == "other", effects)
@@ -291,8 +291,9 @@ class _Columns:
 
     def sites(self) -> pd.Series | str:
         columns = [find(self.keys, words.CHROMOSOME), find(self.keys, (*words.START, "chromosomestart"))]
-        parts = [self.read(i or 0) + ":" for i in (self.named("^location$")[:1] if None in columns else columns)]
-        return sum(parts[1:], parts[0]).str.extract(r"(?i)^(?:chr)?(\w+:\d+)")[0].fillna("") if parts else ""
+        columns = self.named("^location$")[:1] if None in columns else columns  # as VEP has it
+        parts = [self.read(i or 0).str.replace(r"(?i)^(chr|nan?$)|\.0$|[,. ]", "", regex=True) + ":" for i in columns]
+        return sum(parts[1:], parts[0]).str.extract(r"^(\w+:\d+)[-:]")[0].fillna("") if parts else ""
 
     def numbers(self, copies: bool) -> np.ndarray | None:
         """The calls of a table that lists genes with no event too, or lists copy number."""
@@ -352,7 +353,7 @@ class _Columns:
         if plain or given <= known:
             return ~cells.isin(words.ABSENT) & (bool(self.classes) | ~self.read(i, _numbers.is_missing))
         likely = next((cell for cell in self.values[i] if key(cell) in (*words.PRESENT, "1", "true", "yes")), "VALUE")
-        advice = f'if so, `-p keep_rows "{title}={likely}"`; if not, `-p ignore_columns "{title}"`'
+        advice = f"if so, `-p keep_rows {quote(f'{title}={likely}')}`; if not, `-p ignore_columns {quote(title)}`"
         raise self.sheet.error(f"the column {title!r} may say which rows count: {advice}")
 
 

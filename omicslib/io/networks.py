@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from io import BytesIO
 from pathlib import Path
+from shlex import quote
 from typing import Any
 
 import numpy as np
@@ -82,7 +83,7 @@ def _read_edge_table(sheet: Sheet, first: int, second: int, directed: bool) -> N
             ways = cells.isin(["1", "1.0", "t", "true", "yes"]).map({True: ">", False: "<>"})
         elif keys[i] == "direction" or re.fullmatch(r"[<|]?-+[>|]|[<|]-+", cells[0]):
             if unknown := set(cells[~cells.str.fullmatch(r"[<|]?-*[>|]?|(un)?directed|up|down")]):
-                advice = f'to do without them, `-p ignore_columns "{sheet.header[i]}"`'
+                advice = f"to do without them, `-p ignore_columns {quote(sheet.header[i])}`"
                 raise sheet.error(f"the directions {a_few(sorted(unknown))} are not ->, <- or -; {advice}")
             ways = cells.map(_way)
         elif re.fullmatch(r"(interaction|edge)?(type)?|relation", keys[i]) and "direction" not in keys and keys[i]:
@@ -104,7 +105,7 @@ def _cut_at_score(sheet: Sheet, column: int) -> None:
     string = np.isin(scores, range(150, 1000)).all() or bool({"combinedscore", "stringida"} & set(sheet.keys))
     least = float(given.replace(",", ".") or (0.7 if string else "-inf"))
     if string:
-        scores, least = scores / (1000 if scores.max() > 1 else 1), least / (1000 if least > 1 else 1)
+        scores, least = scores / (1000 if np.nanmedian(scores) > 1 else 1), least / (1000 if least > 1 else 1)
     if not (kept := scores >= least if given or string else scores != 0).any():
         raise sheet.error(f"no edge has a score of {least:g} or more; `-p min_score 0` keeps them all")
     sheet.keep(kept, f"Edges that score {f'under {least:g}' if given or string else 0} (`min_score` sets the cut)")

@@ -142,7 +142,7 @@ def test_the_advice_on_weak_scores_and_unknown_directions_works(file):
         io.read_network(path)
     assert io.read_network(path, min_score="0").n_edges == 1
     path = file("source,target,direction\nA,B,odd\n")
-    with pytest.raises(InputError, match='-p ignore_columns "direction"'):
+    with pytest.raises(InputError, match="-p ignore_columns direction"):
         io.read_network(path, directed=True)
     assert edges(io.read_network(path, directed=True, ignore_columns="direction")) == [("A", "B")]
 

@@ -138,6 +138,13 @@ def test_validation_outweighs_a_filter_and_a_failed_aliquot_is_no_tumour(file):
     assert io.read_aberrations(path).to_dict("index") == {"TP53": {"s1": True, "s2": False}}
 
 
+def test_positions_as_spreadsheets_write_them_keep_two_variants_apart(file):
+    starts = ["7,578,406", "7,577,120", "7578406.0", "7.58E+06"]
+    rows = "".join(f"TP53 | s1 | Missense_Mutation | chr17 | {start}\n" for start in starts)
+    found = io.read_variants(file(f"{MAF} | Chromosome | Start_Position\n{rows}"))
+    assert found["site"].tolist() == ["17:7578406", "17:7577120", ""]
+
+
 def test_terts_promoter_counts_and_other_flanks_do_not(file):
     found = io.read_variants(file(f"{MAF}\nTERT | s1 | 5'Flank\nMYC | s1 | 5'Flank\nTERT | s2 | Intron\n"))
     assert found[["gene", "effect"]].to_numpy().tolist() == [["TERT", "promoter"]]
@@ -146,6 +153,8 @@ def test_terts_promoter_counts_and_other_flanks_do_not(file):
 def test_an_id_names_the_gene_whose_symbol_is_a_date_or_ambiguous(file):
     path = file(f"{MAF} | Entrez_Gene_Id\n9-Sep | s | Missense_Mutation | 10801\nMLL4 | s | Splice_Site | 9757\n")
     assert list(io.read_aberrations(path).index) == ["KMT2B", "SEPTIN9"]
+    path = file(f"{MAF} | Entrez_Gene_Id\nTP53 | s | Missense_Mutation | 1\nMLL4 | s | Splice_Site | 1\n")
+    assert list(io.read_aberrations(path).index) == ["MLL4", "TP53"]  # these ids are placeholders
 
 
 def test_a_column_that_describes_the_samples_rules_out_no_row(file):

@@ -20,10 +20,8 @@ from omicslib.stats import significant
 __all__ = ["MediatorInputs", "mediator_inputs", "signalling_pathways"]
 
 # The paper names Wnt and PI3K/AKT among its nine Reactome pathways; the rest are our choice.
-SIGNALLING_PATHWAYS = ["PI3K/AKT activation", "TGF-beta receptor signaling activates SMADs"]
-SIGNALLING_PATHWAYS += [
-    f"Signaling by {name}" for name in ["EGFR", "ERBB2", "Hedgehog", "Hippo", "NOTCH", "VEGF", "Wnt"]
-]
+SIGNALLING_PATHWAYS = [f"Signaling by {name}" for name in ("EGFR", "ERBB2", "Hedgehog", "Hippo", "NOTCH", "VEGF")]
+SIGNALLING_PATHWAYS += ["Signaling by Wnt", "PI3K/AKT activation", "TGF-beta receptor signaling activates SMADs"]
 
 
 @dataclass(frozen=True)
