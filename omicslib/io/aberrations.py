@@ -141,7 +141,7 @@ def parse_pairs(sheet: Sheet, copies: bool = False, signed: bool = False) -> pd.
     table = _Columns(sheet)
     rows = pd.DataFrame({"gene": table.genes, "sample": table.samples, "effect": table.effects(copies)})
     # As in a MAF, a variant belongs to its first gene. Without a class, a cell may list all of a sample's genes.
-    rows["gene"] = rows["gene"].str.partition(";")[0] if table.classes else rows["gene"]
+    rows["gene"] = rows["gene"].map(lambda cell: cell.partition(";")[0]) if table.classes else rows["gene"]
     kept, failed = table.passes(rows["effect"])
     if not (named := rows["gene"] != "").any():
         raise sheet.error("no row has the name of a gene")
@@ -165,7 +165,8 @@ def parse_pairs(sheet: Sheet, copies: bool = False, signed: bool = False) -> pd.
 
 def _finished(sheet: Sheet, rows: pd.DataFrame, samples: list[str], size: int = 0) -> pd.DataFrame:
     """Each variant once, under one name for each gene."""
-    rows = rows.assign(gene=rows["gene"].map(lambda cell: cell.split(";"))).explode("gene", ignore_index=True)
+    lists = {cell: cell.split(";") for cell in rows["gene"].unique()}
+    rows = rows.assign(gene=rows["gene"].map(lists.get)).explode("gene", ignore_index=True)
     genes = rows["gene"].unique()
     if genome.are_row_numbers(genes) and len(genes) > 3 and not sheet.choice("gene_ids", "entrez", "names"):
         raise sheet.error(f"its genes ({a_few(genes)}) look like row numbers; if they are ids, `-p gene_ids entrez`")
@@ -285,15 +286,20 @@ class _Columns:
     def codons(self) -> pd.Series:
         codons = pd.Series(np.nan, range(len(self.sheet.rows)))
         for i in [*self.changes[:2], *self.named("^((protein|aa)pos(ition|start)?|codon)$")]:
-            found = self.read(i).str.extract(words.CHANGE if i in self.changes else r"^(?P<codon>\d+)")
-            codons = codons.fillna(found["codon"].astype(float))
+            pattern = words.CHANGE if i in self.changes else re.compile(r"^(?P<codon>\d+)")
+            found = self.read(i, lambda cell, pattern=pattern: (match := pattern.search(cell)) and match["codon"])
+            codons = codons.fillna(found.astype(float))
         return codons
 
     def sites(self) -> pd.Series | str:
-        columns = [find(self.keys, words.CHROMOSOME), find(self.keys, (*words.START, "chromosomestart"))]
-        columns = self.named("^location$")[:1] if None in columns else columns  # as VEP has it
-        parts = [self.read(i or 0).str.replace(r"(?i)^(chr|nan?$)|\.0$|[,. ]", "", regex=True) + ":" for i in columns]
-        return sum(parts[1:], parts[0]).str.extract(r"^(\w+:\d+)[-:]")[0].fillna("") if parts else ""
+        chromosome, start = find(self.keys, words.CHROMOSOME), find(self.keys, (*words.START, "chromosomestart"))
+        if chromosome is None or start is None:
+            places = self.named("^location$")  # as VEP has it
+            return self.read(places[0], lambda cell: re.sub(r"^chr|-.*|^[^:]*$", "", cell)) if places else ""
+        # A spreadsheet may have grouped the digits, or rounded them away.
+        marks = re.compile(r"^.*[^\d,. ].*|\.0$|[,. ]")
+        starts = self.read(start, lambda cell: cell if cell.isdecimal() else marks.sub("", cell))
+        return (self.read(chromosome, lambda cell: cell.removeprefix("chr") + ":") + starts).where(starts != "", "")
 
     def numbers(self, copies: bool) -> np.ndarray | None:
         """The calls of a table that lists genes with no event too, or lists copy number."""
