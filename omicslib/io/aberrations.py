@@ -3,7 +3,6 @@
 import re
 from functools import cached_property
 from pathlib import Path
-from shlex import quote
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from omicslib.io import _files, _gdc, _labels, _numbers
 from omicslib.io._load import load
 from omicslib.io._matrix import read_matrix
 from omicslib.io._sheet import Sheet
-from omicslib.settings import listed
+from omicslib.settings import advice, listed
 from omicslib.vocabulary import find, key
 
 __all__ = ["read_aberrations", "read_copy_number", "read_variants"]
@@ -264,8 +263,8 @@ class _Columns:
             effects = effects.mask(effects == "", self.read(i, effect))
             for row in effects.index[effects.isna()][:1]:
                 cell = self.read(i)[row][:60]
-                advice = f"`-p variant_classes {quote(cell + '=missense')}`, with one of {', '.join(EFFECTS)}"
-                raise self.sheet.error(f"{cell!r} is not a known class of variant; say which, as in {advice}", row)
+                example = f"{advice(variant_classes=f'{cell}=missense')}, with one of {', '.join(EFFECTS)}"
+                raise self.sheet.error(f"{cell!r} is not a known class of variant; say which, as in {example}", row)
         for i in self.changes[:1] if (effects == "other").any() else ():  # p.G12G is silent, whatever its type
             effects = self.read(i, _effect_of_change).fillna(effects).where(effects == "other", effects)
         effects = effects.replace("", "noncoding")
@@ -359,8 +358,8 @@ class _Columns:
         if plain or given <= known:
             return ~cells.isin(words.ABSENT) & (bool(self.classes) | ~self.read(i, _numbers.is_missing))
         likely = next((cell for cell in self.values[i] if key(cell) in (*words.PRESENT, "1", "true", "yes")), "VALUE")
-        advice = f"if so, `-p keep_rows {quote(f'{title}={likely}')}`; if not, `-p ignore_columns {quote(title)}`"
-        raise self.sheet.error(f"the column {title!r} may say which rows count: {advice}")
+        choices = f"if so, {advice(keep_rows=f'{title}={likely}')}; if not, {advice(ignore_columns=title)}"
+        raise self.sheet.error(f"the column {title!r} may say which rows count: {choices}")
 
 
 def _symbols(keys: list[str]) -> list[str]:

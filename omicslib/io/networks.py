@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from io import BytesIO
 from pathlib import Path
-from shlex import quote
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,7 @@ from omicslib.io._matrix import read_matrix
 from omicslib.io._sheet import Sheet, split
 from omicslib.io.tables import read_table
 from omicslib.network import Network
+from omicslib.settings import advice
 from omicslib.vocabulary import key
 
 __all__ = ["read_network"]
@@ -83,8 +83,8 @@ def _read_edge_table(sheet: Sheet, first: int, second: int, directed: bool) -> N
             ways = cells.isin(["1", "1.0", "t", "true", "yes"]).map({True: ">", False: "<>"})
         elif keys[i] == "direction" or re.fullmatch(r"[<|]?-+[>|]|[<|]-+", cells[0]):
             if unknown := set(cells[~cells.str.fullmatch(r"[<|]?-*[>|]?|(un)?directed|up|down")]):
-                advice = f"to do without them, `-p ignore_columns {quote(sheet.header[i])}`"
-                raise sheet.error(f"the directions {a_few(sorted(unknown))} are not ->, <- or -; {advice}")
+                way_on = f"to do without them, {advice(ignore_columns=sheet.header[i])}"
+                raise sheet.error(f"the directions {a_few(sorted(unknown))} are not ->, <- or -; {way_on}")
             ways = cells.map(_way)
         elif re.fullmatch(r"(interaction|edge)?(type)?|relation", keys[i]) and "direction" not in keys and keys[i]:
             ways[cells.str.fullmatch(words.MUTUAL)] = "<>"

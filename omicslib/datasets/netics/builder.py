@@ -114,7 +114,7 @@ class Builder:
 
     def tumours(self, samples: Iterable[Any], what: str, about: pd.DataFrame | None = None) -> dict[Any, Any]:
         """One tumour for each patient, with the name that the cohort's first table gave to that patient's."""
-        chosen = self.inputs.choose_samples(samples, what).query("used_as == 'tumour'")
+        chosen = self.inputs.choose_samples(samples, what, about).query("used_as == 'tumour'")
         own, known = chosen["cohort_name"], list(self.patients.values())
         if chosen.empty:
             raise InputError(f"{what}: none of its samples ({a_few(samples)}) is a tumour; see `sample_type_column`")

@@ -100,9 +100,9 @@ def omics_tables(
     else:
         built.add_own(max_mutated)
         rna, protein, mirna, methylation = (_own_assay(built, assay) for assay in _ASSAYS)
-        scale = inputs.scale
-        protein = protein and _logged(inputs, protein, "protein", "auto")
-        mirna = mirna and _logged(inputs, mirna, "mirna", "auto")
+        scale = inputs.scale_for(inputs.paths("expression")[0]) if rna else ""
+        protein = protein and _logged(inputs, protein, "protein", inputs.scale_for(inputs.paths("protein")[0]))
+        mirna = mirna and _logged(inputs, mirna, "mirna", inputs.scale_for(inputs.paths("mirna")[0]))
     if rna and inputs.batch:
         if rna_test == "deseq2":
             raise InputError('`batch` corrects logarithms, which DESeq2 does not take: set `rna_test` to "auto"')
