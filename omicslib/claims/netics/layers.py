@@ -38,6 +38,9 @@ def multi_omics(
             report.check(f"Place of the mediator of {kind} events", places.loc[gene].iloc[-1], at_most=len(places) / 20)
             alone = results["mutation alone"]["q"][gene] <= 0.05
             report.check(f"Mutations alone find it only if they drive it ({kind})", alone, equals=kind == "mutation")
+            if kind != "mutation":
+                rise = (places.loc[gene].shift() / places.loc[gene])[f"with {kind}"]
+                report.check(f"The factor by which its place improves when {kind} is added", rise, at_least=2)
     if report.judging:
         _inputs(report)
         if story:
