@@ -14,6 +14,7 @@ from omicslib.stats.enrichment_tests import fdr
 from omicslib.stats.hazards import (
     MIN_DEATHS,
     Z_95,
+    Adjustment,
     adjustment,
     fit_cox,
     proportional_hazards,
@@ -26,6 +27,7 @@ from omicslib.stats.survival import logrank
 BEYOND = "beyond proliferation"
 SAME, ALIKE = 0.9, 0.7  # two levels that correlate beyond the first are one signal; beyond the second, they may be
 MAX_SIGNATURES = 200
+Adjust = Sequence[str] | str | Adjustment | None
 Models = dict[str, tuple[list[str], pd.DataFrame]]  # by model, the names of its covariates and their terms
 
 
@@ -87,7 +89,7 @@ def top_weights(mi: pd.DataFrame, top: int = 50, exponent: float = 5) -> dict[st
 def adjusted_hazards(
     levels: pd.DataFrame,
     clinical: pd.DataFrame,
-    adjust: Sequence[str] | str | None = None,
+    adjust: Adjust = None,
     proliferation: pd.Series | None = None,
 ) -> pd.DataFrame:
     """Cox hazard ratios for one standard deviation of each metagene, alone and with other things held fixed.
@@ -99,7 +101,7 @@ def adjusted_hazards(
     clinical
         `time`, `event` and covariates by patient.
     adjust
-        The covariates to hold fixed; by default those that `stats.adjustment` finds.
+        The covariates to hold fixed, or their `stats.adjustment`; by default those that it finds.
     proliferation
         A measure of proliferation by patient, for a third model.
 
@@ -119,7 +121,7 @@ def adjusted_hazards(
 
 
 def _nested_models(
-    levels: pd.DataFrame, clinical: pd.DataFrame, adjust: Sequence[str] | str | None, proliferation: pd.Series | None
+    levels: pd.DataFrame, clinical: pd.DataFrame, adjust: Adjust, proliferation: pd.Series | None
 ) -> tuple[pd.DataFrame, pd.DataFrame, Models]:
     """The levels and outcomes of the patients who enter every model, and each model's covariates and their terms."""
     if proliferation is not None:
@@ -127,15 +129,16 @@ def _nested_models(
     levels, outcome = with_outcome(levels, clinical)
     if (events := outcome["event"].sum()) < MIN_DEATHS:
         raise InputError(f"the {len(outcome)} patients have {events} events, and a Cox model needs {MIN_DEATHS}")
-    chosen = adjustment(clinical.loc[levels.index], adjust)
-    for name, reason in chosen.left_out.items() if adjust is not None else ():
+    chosen = adjust if isinstance(adjust, Adjustment) else adjustment(clinical.loc[levels.index], adjust)
+    for name, reason in chosen.left_out.items() if adjust is not None and adjust is not chosen else ():
         warnings.warn(f"The models are not adjusted for {name}, because {reason}", InputWarning, stacklevel=3)
-    patients = chosen.terms.index
-    models: Models = {"alone": ([], chosen.terms[[]])}
+    patients = chosen.terms.index.intersection(levels.index, sort=False)
+    terms = chosen.terms.loc[patients]
+    models: Models = {"alone": ([], terms[[]])}
     if chosen.used:
-        models["adjusted"] = (chosen.used, chosen.terms)
+        models["adjusted"] = (chosen.used, terms)
     if proliferation is not None:
-        models[BEYOND] = ([*chosen.used, "proliferation"], chosen.terms.assign(_rate=proliferation.loc[patients]))
+        models[BEYOND] = ([*chosen.used, "proliferation"], terms.assign(_rate=proliferation.loc[patients]))
     return levels.loc[patients], outcome.loc[patients], models
 
 
@@ -177,7 +180,7 @@ def prognostic_value(
     expression: pd.DataFrame,
     signatures: Signatures,
     clinical: pd.DataFrame,
-    adjust: Sequence[str] | str | None = None,
+    adjust: Adjust = None,
     proliferation: Iterable[str] = (),
     random_sets: int = 1000,
     seed: int = 0,

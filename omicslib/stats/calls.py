@@ -17,26 +17,11 @@ __all__ = ["fisher_combination", "knockdown_test", "mutual_exclusivity", "signif
 
 
 def fisher_combination(*sources: Any) -> Any:
-    r"""Combine the p-values of several assays by Fisher's method.
+    r"""Combine several assays' p-values, Series by gene or genes x samples frames, by Fisher's method.
 
     :math:`-2 \sum \ln p` is held against chi-squared with 2k degrees of freedom, where k counts the sources that have
-    that entry.
+    that entry; with none, p is 1. The method ignores the direction of a change, and takes the sources as independent.
 
-    Parameters
-    ----------
-    *sources
-        Series by gene, or genes x samples frames. They are matched by name.
-
-    Returns
-    -------
-    The combined p-values. An entry that one source has keeps its p; one that none has gets 1.
-
-    Notes
-    -----
-    The method ignores the direction of a change, and takes the sources to be independent.
-
-    Examples
-    --------
     >>> fisher_combination(pd.Series({"A": 0.05, "B": 0.05}), pd.Series({"B": 0.05})).round(4).to_dict()
     {'A': 0.05, 'B': 0.0175}
     """

@@ -20,6 +20,17 @@ _MATCHED = ["like_degree", "fold_matched", "p_matched"]
 def fdr(p: Any) -> Any:
     """Benjamini-Hochberg q-values of a Series or a vector. A missing p stays missing, and is not counted as a test.
 
+    Parameters
+    ----------
+    p
+        The p-values.
+
+    Returns
+    -------
+    The q-values, in the same form.
+
+    Examples
+    --------
     >>> fdr(pd.Series({"A": 0.01, "B": 0.04, "C": 0.9})).round(2).to_dict()
     {'A': 0.03, 'B': 0.06, 'C': 0.9}
     """

@@ -199,28 +199,15 @@ class Adjustment:
 
 
 def adjustment(clinical: pd.DataFrame, adjust: Sequence[str] | str | None = None) -> Adjustment:
-    """Choose the covariates to hold fixed, and code them as numbers.
+    """Choose the columns of `clinical` to hold fixed, and code them as numbers.
 
-    Parameters
-    ----------
-    clinical
-        `time`, `event` and covariates by patient.
-    adjust
-        Columns of `clinical`. By default, those of `COVARIATES` that are there, each in turn as long as over half of
-        the patients have all that are taken, and there are five events for each term of the model.
+    `adjust` names them. By default they are those of `COVARIATES` that are there, each in turn as long as over half of
+    the patients have all that are taken, and there are five events for each term of the model.
 
-    Returns
-    -------
-    The terms, and the names of what was used and left out.
-
-    Notes
-    -----
     Numbers enter as a trend, and `nodes` as log(1 + nodes). Text gets a term for each class but the commonest, and so
     does a stage or grade whose hazards depart from a trend at p < 0.05. Classes with no event share one term, whose
     hazard ratio is 0: in effect they are a stratum of their own, and their patients are compared with no other.
 
-    Examples
-    --------
     >>> clinical = pd.DataFrame({"time": range(40), "event": True, "grade": [1, 2, 3, 2] * 10, "sex": "female"})
     >>> chosen = adjustment(clinical)
     >>> chosen.used, chosen.left_out
@@ -254,7 +241,7 @@ def _widened(
     terms: pd.DataFrame, values: pd.Series, outcome: pd.DataFrame, events_per_term: int
 ) -> tuple[pd.DataFrame, list[str]]:
     """The terms with one more covariate, and notes on its coding. The error says why it cannot be added."""
-    terms, outcome, name = _independent(terms.loc[values.index]), outcome.loc[values.index], values.name
+    outcome, name = outcome.loc[values.index], values.name
     numeric, died, notes = pd.api.types.is_numeric_dtype(values), outcome["event"], []
     if values.nunique() < 2:
         raise InputError("it does not vary among the patients with an event")
@@ -262,7 +249,7 @@ def _widened(
         raise InputError(f"it is text with {values.nunique():,} different values")
     if died.sum() < MIN_DEATHS:
         raise InputError(f"{died.sum()} events are too few")
-    values = values.astype(float if numeric else str)
+    terms, values = _independent(terms.loc[values.index]), values.astype(float if numeric else str)
     labels = values.map("{:g}".format) if numeric else values
     seen = labels[died].value_counts().index
     coded = pd.DataFrame({f"{name}: {each}": labels == each for each in seen[1:MAX_CLASSES]}, values.index, dtype=float)
@@ -321,21 +308,10 @@ def score_tests(
     covariates: pd.DataFrame | None = None,
     coefficients: pd.Series | None = None,
 ) -> pd.Series:
-    """The Cox score test of each variable, alone or with covariates held fixed. Thousands cost about one model.
+    """The Cox score test of each column of patients x `variables`, as a z that is positive for early events.
 
-    Parameters
-    ----------
-    variables, covariates
-        Patients x numbers. Patients who lack a value are left out.
-    clinical
-        `time` and `event` by patient.
-    coefficients
-        Those of `cox(covariates, clinical)` on the same patients, to save fitting that model again.
-
-    Returns
-    -------
-    By variable, a z that is standard normal if it has no effect, and positive if high values go with early events. It
-    is 0 for a variable that is constant, or that the covariates determine.
+    Thousands cost about one model. `covariates` are held fixed, and their `coefficients` save fitting them again.
+    Patients who lack a value are left out. z is 0 for a variable that is constant, or that the covariates determine.
     """
     terms = variables[[]] if covariates is None else covariates.dropna()
     variables, outcome = with_outcome(variables[variables.index.isin(terms.index)], clinical)

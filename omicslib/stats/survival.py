@@ -101,6 +101,19 @@ def logrank_many(groups: np.ndarray, time: np.ndarray | pd.Series, event: np.nda
 def concordance(expression: pd.DataFrame, clinical: pd.DataFrame) -> pd.Series:
     """Harrell's concordance index of each row of genes x patients: above 0.5, high values go with early death.
 
+    Parameters
+    ----------
+    expression
+        Genes x patients.
+    clinical
+        By patient, with `time` in days and a bool `event`.
+
+    Returns
+    -------
+    The index by gene.
+
+    Examples
+    --------
     >>> clinical = pd.DataFrame({"time": [1, 2, 3], "event": True})
     >>> concordance(pd.DataFrame([[9, 5, 1], [1, 5, 9]], index=["harmful", "protective"]), clinical).to_dict()
     {'harmful': 1.0, 'protective': 0.0}

@@ -60,20 +60,11 @@ class CountModel:
 
 
 def count_model(normals: Any) -> CountModel:
-    """Fit DESeq2's model (Love et al. 2014) to normal samples, with pydeseq2. Then `.test(tumours)`.
+    """Fit DESeq2's model (Love et al. 2014) to the raw counts of 3 or more normals, with pydeseq2; then `.test`.
 
     In a design of one tumour against the normals, the tumour's own coefficient fits it exactly, so it says nothing
-    about the dispersion: one fit serves every tumour.
-
-    Parameters
-    ----------
-    normals
-        Raw counts of at least 3 samples, as genes x samples or AnnData. Fractional counts, as RSEM gives, are rounded;
-        logarithms are refused.
-
-    Returns
-    -------
-    The fitted model. Genes with no reads in the normals are left out of it, with a warning.
+    about the dispersion: one fit serves every tumour. Fractional counts, as RSEM gives, are rounded, and logarithms
+    are refused. Genes with no reads in the normals are left out, with a warning.
     """
     from pydeseq2.dds import DeseqDataSet
 
@@ -115,27 +106,12 @@ def _whole_counts(table: pd.DataFrame, what: str) -> pd.DataFrame:
 
 
 def gaussian_test(tumours: Any, normals: Any) -> pd.DataFrame:
-    r"""p-values for data that are not counts: log expression, or protein levels.
+    r"""p-values, genes x tumours, for log expression or protein levels on one scale (`preprocess.on_one_scale`).
 
-    With the mean `m` and standard deviation `s` of a gene in `n` normals, a further normal sample `x` would make
-    :math:`(x - m) / (s \sqrt{1 + 1/n})` follow Student's t with n - 1 degrees of freedom.
+    With the mean `m` and standard deviation `s` of a gene in `n` normals, at least 3, a further normal sample `x` would
+    make :math:`(x - m) / (s \sqrt{1 + 1/n})` follow Student's t with n - 1 degrees of freedom. A missing value has
+    p = 1. Genes that do not vary in the normals are left out, with a warning. Raw counts need `count_model`.
 
-    Parameters
-    ----------
-    tumours, normals
-        Genes x samples, or AnnData, on one log scale: `preprocess.on_one_scale` gives that. At least 3 normals.
-
-    Returns
-    -------
-    Genes x tumours. A missing value has p = 1. Genes that do not vary in the normals are left out, with a warning.
-
-    Raises
-    ------
-    InputError
-        For raw counts, which `count_model` takes, and if only one of the two tables holds logarithms.
-
-    Examples
-    --------
     >>> gaussian_test(pd.DataFrame({"near": [2.0], "far": [12.0]}), pd.DataFrame([[1.0, 2.0, 3.0]])).round(3)
        near    far
     0   1.0  0.013
@@ -163,30 +139,12 @@ def normality(values: Any) -> pd.Series:
 
 
 def methylation_test(tumours: Any, normals: Any, min_change: float = 0.1) -> pd.DataFrame:
-    """Wilcoxon rank-sum p-values for each gene's promoter in each tumour.
+    """Wilcoxon rank-sum p-values, genes x tumours, from beta values of the same sites, each labelled by its gene.
 
     A tumour's sites are compared with those of the normal of the same name. Where there is none, or the gene has one
-    site, they are compared with all normals.
+    site, they are compared with all `n` normals; one site then gives no p below 2 / (n + 1). p is 1 if the mean shifts
+    by less than `min_change`, since a promoter's sites move together, which lets the test find any trifling shift.
 
-    Parameters
-    ----------
-    tumours, normals
-        Beta values, as sites x samples or AnnData. A site is labelled by its gene, and both tables list the same sites
-        in the same order.
-    min_change
-        The least shift of the mean beta value that counts; below it, p is 1. A promoter's sites move together, which
-        lets the test find any trifling shift.
-
-    Returns
-    -------
-    Genes x tumours.
-
-    Notes
-    -----
-    With one site and `n` normals, no p is below 2 / (n + 1).
-
-    Examples
-    --------
     >>> normals = pd.DataFrame([[0.1, 0.2, 0.1, 0.2]], index=["A"])
     >>> methylation_test(pd.DataFrame({"tumour": {"A": 0.9}}), normals)["tumour"].tolist()
     [0.4]

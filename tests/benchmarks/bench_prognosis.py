@@ -1,7 +1,8 @@
 """Calibration and power of `attractors.prognostic_value`: `python -m tests.benchmarks.bench_prognosis`.
 
 Real expression is given to the wrong patients, who keep their outcomes and covariates. Then outcomes are simulated on
-real expression: one that depends on the grade alone, and one with a known hazard ratio.
+real expression: one that depends on the grade alone, and one with a known hazard ratio. Last comes the
+cost of `stats.concordance` at ten times the patients.
 """
 
 import time
@@ -9,7 +10,8 @@ import time
 import numpy as np
 import pandas as pd
 
-from omicslib import attractors, datasets
+from omicslib import attractors, datasets, stats
+from tests.benchmarks.harness import show
 
 HALLMARKS = ["HYPOXIA", "GLYCOLYSIS", "ESTROGEN_RESPONSE_EARLY", "P53_PATHWAY", "APOPTOSIS", "NOTCH_SIGNALING"]
 
@@ -22,10 +24,10 @@ def shuffled(cohort, shuffles, rng):
     sets = {name: list(published[name].index[published[name] > 0.5]) for name in ("mesenchymal", "mitotic")}
     sets |= {name: hallmarks[key] for name in HALLMARKS for key in hallmarks if key.upper().endswith(name)}
     clinical, patients, tables = attractors.followed_for(cohort.clinical, 15), cohort.expression.columns, {}
-    start = time.process_time()
+    held, start = stats.adjustment(clinical), time.process_time()
     for i in range(shuffles):
         dealt = cohort.expression.set_axis(rng.permutation(patients), axis=1)
-        tables[i] = attractors.prognostic_value(dealt, sets, clinical, None, sets["mitotic"], 199, i)
+        tables[i] = attractors.prognostic_value(dealt, sets, clinical, held, sets["mitotic"], 199, i)
     table = pd.concat(tables, names=["shuffle"])
     print(f"{cohort.name}: {len(sets)} signatures, {(time.process_time() - start) / shuffles:.1f} s a shuffle")
     hits = (table[["p", "ph_p", "random_p"]] <= 0.05).groupby("model").mean()
@@ -47,9 +49,27 @@ def simulated(cohort, runs, rng):
         print(label, (pd.concat(tables)["p"] < 0.05).groupby("model").mean().to_dict())
 
 
+def concordance_cost(rng):
+    seconds = []
+    for patients in (30, 300, 3000):  # the first only compiles
+        expression = pd.DataFrame(rng.normal(size=(2000, patients)))
+        clinical = pd.DataFrame({"time": rng.exponential(size=patients), "event": rng.random(patients) < 0.4})
+        start = time.process_time()
+        stats.concordance(expression, clinical)
+        seconds.append(time.process_time() - start)
+    times = seconds[2] / seconds[1]
+    show(
+        "Concordance of 2,000 genes, 3,000 patients against 300",
+        f"{times:.0f}x; {seconds[2]:.2f} s",
+        "25x",
+        times <= 25,
+    )
+
+
 if __name__ == "__main__":
     generator = np.random.default_rng(0)
     cohorts = datasets.outcome_cohorts(datasets.Inputs("paper"), ["METABRIC", "LUAD"])
     for each in cohorts.values():
-        shuffled(each, 20, generator)
+        shuffled(each, 50, generator)
     simulated(cohorts["METABRIC"], 100, generator)
+    concordance_cost(generator)

@@ -1,10 +1,19 @@
 """Notebooks 42 and 43 on a user's files, whose genes are in none of the paper's tables."""
 
+import gzip
 import json
+import re
+import shlex
 
 import numpy as np
 import pandas as pd
 import pytest
+from lifelines.statistics import logrank_test
+
+from omicslib import datasets
+from omicslib.report.claims import gallery_items
+
+pytestmark = pytest.mark.slow
 
 GENES = pd.Index([f"w{i}" for i in range(160)], name="gene")
 REAL, ECHO, BATCH = (list(GENES[start : start + 15]) for start in (0, 50, 100))
@@ -55,6 +64,53 @@ def test_signatures_come_from_files_and_adjust_names_the_covariates(files, tmp_p
     assert list(adjusted.index) == ["mine", "$sparse^$"] and set(adjusted["for"]) == {"grade, batch"}
     assert adjusted["low"]["mine"] < np.exp(0.7) < adjusted["high"]["mine"]
     assert "$sparse^$ (4 of 11 genes)" in " ".join(json.loads((folder / "report.json").read_text())["cautions"])
+
+
+def test_an_unused_column_that_predicts_the_outcome_is_a_caution_whose_advice_works(files, tmp_path, run_notebook):
+    patients = pd.read_csv(tmp_path / "north_patients.csv").drop(columns="batch")
+    patients.rename(columns={"grade": "x7"}).to_csv(tmp_path / "north_patients.csv", index=False)
+    (tmp_path / "sets.gmt").write_text("\t".join(["echo", "", *ECHO]) + "\n")
+    folder = run_notebook("43", **files, signatures="sets.gmt", random_sets=0)
+    cautions = "\n".join(json.loads((folder / "report.json").read_text())["cautions"])
+    assert "hold nothing fixed" in cautions and table(folder, "hazards")["p"].max() < 0.001
+    (advice,) = shlex.split(re.search("`x7` predicts the outcome.* -p adjust (.*)", cautions)[1])
+    folder = run_notebook("43", **files, signatures="sets.gmt", random_sets=0, adjust=advice)
+    assert table(folder, "hazards").set_index("model")["p"]["adjusted"] > 0.05
+
+
+def test_the_gallerys_command_draws_figure_1_from_a_geo_series(tmp_path, run_notebook):
+    rng, names = np.random.default_rng(0), [f"GSM{600000 + i}" for i in range(79)]
+    published = datasets.published_attractors()
+    genes = [*published["mesenchymal"].index[:40], *published["mitotic"].index]
+    values = pd.DataFrame(rng.normal(8, 0.5, (len(genes), 79)), range(2315554, 2315554 + len(genes)), names).round(3)
+    values.iloc[:40] += rng.normal(size=79).round(3)
+    tissues = ["tissue: oral squamous cell carcinoma"] * 57 + ["tissue: normal oral mucosa"] * 22
+    head = [
+        ["!Series_title", "Simulated"],
+        ["!Sample_geo_accession", *names],
+        ["!Sample_characteristics_ch1", *tissues],
+    ]
+    text = "".join("\t".join([row[0], *map(json.dumps, row[1:])]) + "\n" for row in head)
+    body = values.rename_axis("ID_REF").to_csv(sep="\t")
+    series = f"{text}!series_matrix_table_begin\n{body}!series_matrix_table_end\n"
+    (tmp_path / "series_matrix.txt.gz").write_bytes(gzip.compress(series.encode()))
+    assigned = [f"NM_{i:06} // {gene} // a protein // 1p36 // {i}" for i, gene in enumerate(genes)]
+    pd.DataFrame({"ID": values.index, "gene_assignment": assigned}).to_csv(
+        tmp_path / "platform.txt", sep="\t", index=False
+    )
+    level = values.iloc[:40, :57].mean()
+    months = pd.Series(rng.exponential(20 * np.exp(8 - level)).clip(1, 120).round(1), level.index, name="OS_MONTHS")
+    months.to_frame().assign(OS_STATUS=(months < 120) * 1).rename_axis("sample").to_csv(
+        tmp_path / "survival.tsv", sep="\t"
+    )
+
+    words = shlex.split(gallery_items("43_attractor_prognosis")["Figure 1"]["command"])
+    folder = run_notebook(words[2], **dict(zip(words[4::3], words[5::3], strict=True)))
+    high = level > level.mean()
+    expected = logrank_test(months[high], months[~high], months[high] < 120, months[~high] < 120).p_value
+    ours = table(folder, "subgroups").query("metagene == 'mesenchymal'").iloc[0]
+    assert (ours["patients"], ours["p"]) == (57, pytest.approx(expected, rel=1e-3))
+    assert (folder / "figures/figure_1.png").exists()
 
 
 def test_without_outcomes_the_programmes_are_only_scored(files, run_notebook):

@@ -88,6 +88,7 @@ def test_an_unused_column_is_named_only_if_it_predicts_the_outcome_and_is_no_cop
     rng = np.random.default_rng(1)
     table = clinical.rename(columns={"grade": "x7"}).assign(
         noise=rng.normal(size=400),
+        empty=np.nan,
         site=rng.choice(list("abc"), 400),
         name=clinical.index.astype(str),
         status=clinical["event"].map({True: "dead", False: "alive"}),

@@ -12,21 +12,7 @@ __all__ = ["along_chromosome", "dosage", "genome_profile", "kinds_of_attractor"]
 
 
 def genome_profile(profile: pd.DataFrame, table: pd.DataFrame, ax: Axes | None = None, named: int = 6) -> Axes:
-    """Each seed's strength in genome order.
-
-    Parameters
-    ----------
-    profile, table
-        Those of `Amplicons`.
-    ax
-        Where to draw.
-    named
-        How many of the strongest attractors to name by their top gene.
-
-    Returns
-    -------
-    The Axes.
-    """
+    """The `profile` of `Amplicons` in genome order, with the first attractors of its `table` `named`."""
     ax, order = axes(ax, (9, 2.6)), pd.Series(range(len(profile)), profile.index)
     codes, chromosomes = pd.factorize(profile["chromosome"])
     ax.scatter(
@@ -47,21 +33,7 @@ def genome_profile(profile: pd.DataFrame, table: pd.DataFrame, ax: Axes | None =
 
 
 def along_chromosome(mi: Mapping[str, pd.Series], starts: pd.Series, ax: Axes | None = None) -> Axes:
-    """One localised attractor in several cohorts, gene by gene.
-
-    Parameters
-    ----------
-    mi
-        By cohort, each gene's MI with the attractor. Of more than 55 genes, the lowest are left out.
-    starts
-        Each gene's position, which gives the order.
-    ax
-        Where to draw.
-
-    Returns
-    -------
-    The Axes.
-    """
+    """One localised attractor's MI in several cohorts, for its 55 best genes in the order of their `starts`."""
     ax, table = axes(ax, (9, 3)), pd.DataFrame(dict(mi))
     table = table.loc[starts.reindex(table.max(axis=1).nlargest(55).index).sort_values(kind="stable").index]
     for cohort, values in table.reset_index(drop=True).items():
@@ -73,21 +45,7 @@ def along_chromosome(mi: Mapping[str, pd.Series], starts: pd.Series, ax: Axes | 
 
 
 def kinds_of_attractor(table: pd.DataFrame, ax: Axes | None = None, named: int = 10) -> Axes:
-    """Localised attractors by their strength, and by how closely they follow copy number.
-
-    Parameters
-    ----------
-    table
-        `name`, `strength`, and the `r` and `kind` of `attractors.against_copy_number`, strongest first.
-    ax
-        Where to draw.
-    named
-        How many of the strongest to name.
-
-    Returns
-    -------
-    The Axes.
-    """
+    """Localised attractors by their `strength`, and by the `r` and `kind` of `attractors.against_copy_number`."""
     import seaborn as sns
 
     ax, known = axes(ax), table.dropna(subset="r")

@@ -26,17 +26,7 @@ def _grid(count: int, size: tuple[float, float], across: int = 3) -> tuple[Figur
 
 
 def levels_by_class(tumours: pd.DataFrame) -> Figure:
-    """Boxes of a metagene's level at each stage or grade, a panel for each cohort and comparison.
-
-    Parameters
-    ----------
-    tumours
-        A row for each tumour and comparison: `cohort`, `by` (such as "grade"), `metagene`, `class` and `level`.
-
-    Returns
-    -------
-    The figure.
-    """
+    """Boxes of the tumours' `level` in each `class`, with a panel for each `cohort`, `by` and `metagene`."""
     import seaborn as sns
 
     groups = list(tumours.groupby(["cohort", "by", "metagene"], sort=False))
@@ -61,19 +51,9 @@ def survival_curves(splits: Mapping[str, tuple[pd.Series, pd.DataFrame]]) -> Fig
 
 
 def hazard_forest(table: pd.DataFrame, label: str = "Hazard ratio per standard deviation") -> Figure:
-    """Hazard ratios with their 95% intervals.
+    """Each `hazard_ratio`, from `low` to `high`.
 
-    Parameters
-    ----------
-    table
-        `hazard_ratio`, `low` and `high`. The last level of its index gives the colours, and the one before it the rows.
-        A level before those gives panels, which share their rows and their scale.
-    label
-        The name of the horizontal axis.
-
-    Returns
-    -------
-    The figure.
+    The index's last level gives the colours, the one before it the rows, and one before those the panels.
     """
     table = pd.concat({"": table}) if table.index.nlevels == 2 else table
     titles, rows, models = (table.index.unique(level) for level in range(3))
@@ -92,7 +72,7 @@ def hazard_forest(table: pd.DataFrame, label: str = "Hazard ratio per standard d
         for i, row in enumerate(rows):
             ax.axhspan(i - 0.5, i + 0.5, color="white" if i % 2 else "#F2F2F2", zorder=0)
             if row not in shown.index.unique(0):
-                ax.text(0.98, i, "too few genes", transform=ax.get_yaxis_transform(), ha="right", va="center", size=7)
+                ax.text(0.98, i, "not tested", transform=ax.get_yaxis_transform(), ha="right", va="center", size=7)
         ax.axvline(1, color=GREY, linewidth=0.8)
         ax.set(title=title, xscale="log", ylim=(len(rows) - 0.5, -0.5))
     grid[0].set_yticks(range(len(rows)), rows)
@@ -107,22 +87,10 @@ def hazard_forest(table: pd.DataFrame, label: str = "Hazard ratio per standard d
 
 
 def beside_random(table: pd.DataFrame, named: int = 8) -> Figure:
-    """Signatures beside random genes.
-
-    Parameters
-    ----------
-    table
-        From `attractors.prognostic_value`.
-    named
-        How many of the first signatures to name.
-
-    Returns
-    -------
-    A figure of how often random signatures are significant in each model, and of each real one's two p-values.
-    """
+    """From `attractors.prognostic_value`: how often random signatures are significant, and each real one's two p."""
     import seaborn as sns
 
-    figure, (left, right) = panels(2, size=(4, 3.2))
+    figure, (left, right) = panels(2, size=(4.4, 3.6))
     hits = (
         (100 * table["random_hits"]).reset_index().replace({"model": {"beyond proliferation": "beyond\nproliferation"}})
     )
@@ -134,6 +102,6 @@ def beside_random(table: pd.DataFrame, named: int = 8) -> Figure:
     right.scatter(points["p"], points["random_p"], s=14, color=COLOURS[int("adjusted" in set(hits["model"]))])
     for line in (right.axhline, right.axvline):
         line(-np.log10(0.05), color="black", linewidth=0.8, linestyle=":")
-    right.set(xlabel="Against no effect, −log10 p", ylabel="Against random genes, −log10 p", xmargin=0.12, ymargin=0.12)
+    right.set(xlabel="Against no effect, −log10 p", ylabel="Against random genes, −log10 p", xmargin=0.25, ymargin=0.25)
     name_points(right, points.head(named))
     return figure
