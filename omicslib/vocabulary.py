@@ -61,7 +61,7 @@ OF_GENES = re.compile(
 OF_PATIENTS = PATIENT + SAMPLE + _names("age time event status os ostime stage grade group batch plate rin depth")
 MEASURES = _names("normalizedcount rawcount rawcounts readspermillionmirnamapped betavalue")  # of Firehose's several
 # Where a sample has several columns: the words that tell them apart, and those of the ones that hold no amounts
-NO_AMOUNT = re.compile(r"detection|p?val(ue)?|peptides|psms?|ms|coverage|nbeads|stderr|stdev|unshared|length")
+NO_AMOUNT = re.compile(r"detection|(p.?)?val(ue)?|peptides|psms?|ms|coverage|nbeads|stderr|stdev|unshared|length")
 MEASURE = re.compile(
     rf"{NO_AMOUNT.pattern}|counts?|reads|[fr]pkm|[tc]pm|raw|norm(ali[sz]ed)?|log2?|ratio|lfq|ibaq|intensity|signal|avg"
     r"|abundance|expected|bead|unique|razor|sequence|spectral"
@@ -201,7 +201,7 @@ NO_COVARIATE = r"death|last|follow\w*|men[ao]\w*|smok\w*|relapse|recurr\w*|[cp]?
 SAMPLE_TYPE = _names("sampletype 0samples0sampletype tissuetype shortlettercode tumornormal tumournormal tissuestatus")
 TISSUE = _names("tissue diseasestate diseasestatus disease sourcename sourcenamech1 dataset")
 SAMPLE_KINDS = {  # the first that matches decides
-    "other": re.compile(r"cell.?line|xenograft|organoid|analyte|reference"),
+    "other": re.compile(r"cell.?line|xenograft|organoid|analyte|reference|^pool(ed)?$"),
     "normal": re.compile(
         r"\b(normal(?!.?like)|adjacent|healthy|benign|uninvolved|nat|gtex)\b|non.?(tumou?r|cancer|malignant|neoplastic)"
         r"|para.?(tumou?r|cancer)|peri.?tumou?r|^(n|nt|nb|control|1[0-4])$"

@@ -21,7 +21,9 @@ ENOUGH = 10  # patients, for the values to say anything
 _JOINED = "overallsurvival"  # LinkedOmics repeats the time and the outcome in this column, as "100,1"
 _DIGIT = re.compile(r"[012]([.,]0+)?([eE][+-]?0+)?")
 _CODES = "0/1, 1/2 (2 is dead), alive/dead, living/deceased, censored/event, no/yes, false/true, 0:LIVING/1:DECEASED"
-_EITHER_WAY = re.compile(r"cens|alive|living|survived|^(overall)?survival$")  # in these, 1 may be the event or not
+_EITHER_WAY = re.compile(
+    r"ce?ns[or]|cens$|alive|living|survived|^(overall)?survival$"
+)  # in these, 1 may be the event or not
 
 
 def outcomes(
@@ -132,7 +134,7 @@ class _Table:
 
     def _candidates(self) -> str:
         """The columns whose values could be a time and an outcome, for a message."""
-        values = {name: stated(column) for name, column in self.cells.items()}
+        values = {name: stated(column) for name, column in self.cells.items() if not _is_calendar(column)}
         times = [name for name, text in values.items() if text.str.fullmatch(r"[\d.,]+").all() and text.nunique() > 2]
         events = [name for name, text in values.items() if text.nunique() == 2]
         events = [name for name in events if all(_DIGIT.fullmatch(c) or _meaning(c) >= 0 for c in set(values[name]))]
@@ -153,10 +155,8 @@ class _Table:
         longest = np.quantile(finite, 0.98) if len(finite) >= ENOUGH else np.nan  # one slip of the pen does not count
         unit = named[0] if named else "years" if longest <= 30 else "months" if longest <= 365 else "days"
         if longest * DAYS[unit[0]] > LONGEST:
-            raise self.error(
-                f"{name} goes up to {finite.max():g}, which is no follow-up in {unit}: set `time_unit`, as in "
-                f"{advice(time_unit='days')}, or if these are dates, name another `time_column`"
-            )
+            mend = advice(time_unit="days") if longest <= LONGEST else "another `time_column`"
+            raise self.error(f"{name} goes up to {finite.max():g}, which is no follow-up in {unit}: give {mend}")
         if (unit != "days" and not named) or longest * DAYS[unit[0]] < 30:
             text = f"{name} goes up to {finite.max():g}, and is taken as {unit}. If it is not, set `time_unit`, as in "
             self.changes.append(Change(text + advice(time_unit="months" if unit != "months" else "days"), True))
@@ -266,7 +266,9 @@ class _Table:
         """The columns of dates that may be the patients' entry, and those of their death or last contact."""
         dates = {i: words_of(name) for i, (name, column) in enumerate(self.cells.items()) if are_dates(column)}
         dates = {i: name for i, name in dates.items() if not re.search("birth|dob|relapse|recur|progress", name)}
-        ends = ends or [i for i, name in dates.items() if re.search(r"dea[dt]|died|dod|last|follow|\bfu|cens", name)]
+        ends = ends or [
+            i for i, name in dates.items() if re.search(r"dea[dt]|died|dod|last|follow|\bfu|cens|\bend", name)
+        ]
         starts = [i for i in dates if i not in ends]
         return [i for i in starts if re.search("diagnos|dx", dates[i])] or starts, list(ends)
 
@@ -332,7 +334,7 @@ class _Table:
         keys = self.keys
         named = [i for i, name in enumerate(keys) if i != status and TIME[endpoint].fullmatch(name)]
         named = [i for i in named if keys[i] not in ("year", "month", "day", "week", *words.TO_DEATH)]
-        named = [i for i in named if not are_dates(self.cells.iloc[:, i])]
+        named = [i for i in named if not _is_calendar(self.cells.iloc[:, i])]
         named = [i for i in named if re.search(rf"time|{UNIT}", keys[i]) or not self._holds_codes(i)]
         if len(named) > 1:
             named = [i for i in named if self.cells.columns[i] != _JOINED]
@@ -352,6 +354,12 @@ class _Table:
         return not any(
             re.fullmatch(r"[-\d.,]*\d", cell) and not _DIGIT.fullmatch(cell) for cell in self.cells.iloc[:, column]
         )
+
+
+def _is_calendar(column: pd.Series) -> bool:
+    """Whether a column holds points in time: dates, years, Excel's numbers for days, or such as 20200131."""
+    numbers = pd.to_numeric(column, errors="coerce").dropna()
+    return are_dates(column) or (len(numbers) >= ENOUGH and (numbers.between(1950, 2050) | (numbers > LONGEST)).all())
 
 
 def _code(cell: str) -> str:

@@ -38,15 +38,18 @@ def one_column_each(
 ) -> tuple[pd.DataFrame, list[Change]]:
     """One column for each sample, where it has several, such as `S1_count` and `S1_FPKM`: those that `keep` names.
 
-    Words for measures propose the sets of columns. With `by_values`, so does any ending that no sheet has `listed`, if
-    the sets vary alike. Unless told, amounts are taken before confidences, and counts before other amounts.
+    Words for measures propose the sets of columns. With `by_values`, so does any first or last word, if the sets vary
+    alike and no sheet has them `listed`. Unless told, amounts come before confidences, and counts before all.
     """
-    parts = {name: re.findall(r"[^\W_]+", str(name)) for name in table}
+    parts = {name: re.findall(r"(?i)\bp.val\w*|[^\W_]+", str(name)) for name in table}
     measures = {name: [word for word in each if words.MEASURE.fullmatch(word.lower())] for name, each in parts.items()}
-    for labels in [measures, {name: each[-1:] for name, each in parts.items()}][: 1 + by_values]:
+    ends = [{name: each[end] for name, each in parts.items()} for end in (slice(-1, None), slice(1)) if by_values]
+    for labels in [measures, *ends]:
         sets: dict[str, dict[str, str]] = {}
         for name, label in labels.items():
-            stem = re.sub(rf"(?<![^\W_])({'|'.join(label)})(?![^\W_])[\W_]*", "", name) if label else name
+            stem = (
+                re.sub(rf"(?<![^\W_])({'|'.join(map(re.escape, label))})(?![^\W_])[\W_]*", "", name) if label else name
+            )
             sets.setdefault(" ".join(label), {})[stem.rstrip(" _.-:([")] = name
         largest = max(sets.values(), key=len)
         sets = {label: each for label, each in sets.items() if 2 * len(each.keys() & largest) > len(largest) > 1}

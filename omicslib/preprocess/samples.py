@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from os.path import commonprefix
 from typing import Any
 
 import pandas as pd
@@ -161,6 +162,13 @@ def _within(given: list[Any], targets: set[Any]) -> dict[Any, Any]:
                 found[name] = ids[max(runs, key=len)]
         return found
 
+    # What all names begin and end with is no part of an id: a folder, the ending of a file, or a T for tumour.
+    texts = list(map(str, given))
+    head, tail = (commonprefix(each) for each in (texts, [text[::-1] for text in texts]))  # noqa: RUF071
+    start, end = len(re.sub(r"[^\W_]+$", "", head)), len(tail.rstrip("0123456789"))
+    cores = {text[start : len(text) - end]: name for text, name in zip(texts, given, strict=True)}
+    if len(found := _same(list(cores), targets)) > 1:
+        return {cores[core]: target for core, target in found.items()}
     return held(given, targets) or {
         name: target for target, name in held(sorted(targets, key=str)[::-1], given).items()
     }
@@ -287,8 +295,9 @@ def _marked(names: list[str], settings: Mapping[str, Any]) -> pd.DataFrame:
     # Random ids hold a T or an N now and then. These count where most names have one, or beside the same name without.
     usual = 2 * kinds.count() > len(names) and {"tumour", "normal"} <= set(kinds)
     beside = table["patient"].isin(names) & (kinds == "normal")
-    one_study = all(name.upper().startswith("GTEX") for name in names)  # GTEx alone is a cohort like any other
-    return table.where((table.pop("sure").astype(bool) | usual | beside) & (not one_study), axis=0)
+    # GTEx alone, or organoids alone, are a cohort like any other.
+    alone = all(name.upper().startswith("GTEX") for name in names) or 2 * (kinds == "other").sum() > len(names)
+    return table.where((table.pop("sure").astype(bool) | usual | beside) & (not alone), axis=0)
 
 
 def _mark(name: str, codes: Mapping[str, str]) -> tuple[str | None, str | None, bool]:
@@ -390,36 +399,70 @@ def _questions(known: pd.DataFrame, used: pd.Series, settings: Mapping[str, Any]
     tumour, normal, read_as, flags = known[used == "tumour"], known[used == "normal"], known.attrs["read_as"], []
     untyped = known["sample_type"].isna().all() and "sample_type_column" not in settings
     unnamed = known["patient"].is_unique and "patient_column" not in settings and "barcode" not in read_as["patient"][1]
-    marked = [name for name in map(str, tumour.index) if untyped and _mark(name, {})[1] == "normal"]
-    if max(2, len(tumour) / 20) <= len(marked) < len(tumour):
-        code = advice(normal_code=[word for word in annotations.words_of(marked[0]).split() if word in _SHORT_MARKS])
-        yield f"{a_few(marked)} may be normal tissue, but count as tumours. If they are normal, give {code}"
+    # The samples that lost to another of the same patient and type, by nothing but their names.
+    groups, excluding = (
+        known[["patient", "sample_type"]].astype(str).agg(" ".join, axis=1),
+        "exclude_column" in settings,
+    )
+    spare = known[(used == "") & groups.isin(groups[used == "tumour"])]
+    yield from _second_series(list(map(str, tumour.index))) if untyped else ()
     if len({str(name).upper().startswith("GTEX") for name in normal.index}) > 1:
         yield "GTEx's donors and the patients' normal tissue are pooled as one group of normals"
     for name, column in known.drop(columns=["patient", "sample_type"]).items():
         role, kind = read_as.get(name, [""])[0], annotations.kind_of(column)
-        role = "" if role in ("technical", "biological") else role  # that answers none of these questions
-        counts, theirs = stated(tumour[name]).value_counts(), stated(normal[name]).value_counts()
-        apart = 1 < len(theirs) <= theirs.sum() / 2 and not theirs.index.isin(counts.index).any()
-        if apart and column.dtype == object and role in ("", "sample type") and kind in ("", "biology"):
+        if kind in ("batch", "depth") or role not in ("", "biological", "sample type"):
+            continue
+        counts, theirs, lost = (stated(table[name]).value_counts() for table in (tumour, normal, spare))
+        if column.dtype == object and 1 < len(theirs) <= theirs.sum() / 2 and not theirs.index.isin(counts.index).any():
             others = advice(exclude_column=f"{name}={'|'.join(theirs.index[1:])}")
             yield f"kinds of normal tissue in {name} are pooled ({a_few(theirs.index, 6)}); {others} keeps the first"
-        if role or counts.empty:
+        elif role == "sample type" or counts.empty:
             continue
-        called = [value for value in counts.index[:10] if type_of(value) == "normal" and not value[0].isdigit()]
-        if untyped and called and 1 < len(counts) <= 10 and not counts.index.str.contains(f"{words.SUBTYPE}|^y$").any():
+        elif untyped and (called := _may_be_normal(name, counts.index)):
             chosen = advice(sample_type_column=name, normal_code=called)
-            yield f"{name} calls some samples {a_few(called)}, but they count as tumours; {chosen} sets them apart"
+            yield f"samples with {a_few(called)} in {name} count as tumours. If they are normal tissue, give {chosen}"
         elif unnamed and not kind and counts.max() > 1 and _may_be_patients(column):
             yield f"samples that share their {name} count as two patients; {advice(patient_column=name)} joins them"
-        elif "exclude_column" not in settings and not kind:
-            rare = counts.index.isin([*annotations.TRUTH, "x"]).all() and counts.iloc[-1] <= 0.3 * len(tumour)
-            marks = [value for value in counts.index[:10] if re.match(words.LEAVE_OUT, value)] or counts.index[-1:][
-                : int(rare)
-            ]
-            flags += [f"{name}={'|'.join(marks).removesuffix('.0')}"] * bool(len(marks))
+        elif not excluding and 1 < len(lost.index.union(counts.index)) <= 5 and lost.sum() >= 3:
+            if (
+                spare[name] != groups[spare.index].map(dict(zip(groups[tumour.index], tumour[name], strict=True)))
+            ).all():
+                other = advice(exclude_column=f"{name}={counts.index[0]}")
+                yield f"a patient's first tumour by name is used, mostly {counts.index[0]}; {other} takes another"
+        elif not excluding and not kind:
+            few = counts.index.isin([*annotations.TRUTH, "x"]).all() or re.search("(?i)comment|remark|note", str(name))
+            marks = [value for value in counts.index[:10] if re.match(words.LEAVE_OUT, value)]
+            marks = marks or list(counts.index[-1:] if few and counts.iloc[-1] <= 0.3 * len(tumour) else [])
+            flags += [f"{name}={'|'.join(marks).removesuffix('.0')}"] * bool(marks)
     for flag in flags if len(flags) <= 5 else ():  # a table with more lists the patients' symptoms and treatments
         yield f"the samples with {flag} are analysed. If that excludes them, give {advice(exclude_column=flag)}"
+
+
+def _second_series(names: list[str]) -> Iterator[str]:
+    """Ask about names that come in series, if one is marked like normal tissue or repeats the numbers of the first."""
+    series: dict[str, dict[str, str]] = {}
+    for name, number in ((name, found[0]) for name in names if (found := re.search(r"\d+", name))):
+        series.setdefault(name.replace(number, "#", 1), {})[number] = name
+    for pattern, own in list(series.items())[1:] if len(series) <= 4 else ():
+        first, theirs = next(iter(series.items()))
+        marked = [each for each in (pattern, first) if _mark(each, {})[1] == "normal"]
+        if min(len(own), len(theirs)) >= 3 and (marked or 2 * len(own.keys() & theirs) > min(len(own), len(theirs))):
+            suspect, other = (first, pattern) if marked == [first] else (pattern, first)
+            code = sorted({*annotations.words_of(suspect).split()} - {*annotations.words_of(other).split()})[:1]
+            answer = advice(normal_code=code) if code else "a sample sheet"
+            yield f"{a_few(series[suspect].values())} count as tumours. If they are normal tissue, give {answer}"
+
+
+def _may_be_normal(name: Any, values: pd.Index) -> list[str]:
+    """The values of a column of classes that may mean normal tissue: by their word, or as the opposite of a tumour."""
+    if not 1 < len(values) <= 10 or values.str.contains(words.SUBTYPE).any():
+        return []
+    if values.isin(list(annotations.TRUTH)).all():  # as under `is_tumor`
+        kind = re.fullmatch(r"(is)?(tumou?r|cancer|(normal))(tissue|sample)?", key(name))
+        return [value for value in values if kind and annotations.TRUTH[value] == bool(kind[3])]
+    called = [value for value in values if type_of(value) == "normal" and not value[0].isdigit()]
+    plain = values.str.fullmatch(r"(primary.)?(tumou?r|cancer)(.tissue)?").any()
+    return called or [value for value in values if plain and not type_of(value)]
 
 
 def _may_be_patients(column: pd.Series) -> bool:

@@ -152,7 +152,7 @@ def judged(table: pd.DataFrame, scale: str, changes: list[Change]) -> tuple[pd.D
         text = f"{wild.to_numpy().sum():,} values cannot be logarithms, and count as missing ({first})"
         table, values = table.mask(wild), values[np.abs(values) <= LARGEST_LOG]
         changes.append(Change(text, True))
-    if scale not in ("log", "counts") and _zeros_are_gaps(values, 10 if kind == "log" else 200):
+    if scale != "log" and kind != "counts" and _zeros_are_gaps(values, 10 if kind == "log" else 30):
         undo = advice(scale="log" if kind == "log" else "counts")
         text = f"Its zeros lie far below all other values, so they count as gaps ({undo} keeps them)"
         table, setting = table.mask(table == 0), "auto" if kind == "log" else kind
@@ -274,6 +274,9 @@ def _not_negative(linear: pd.DataFrame, scale: str, changes: list[Change]) -> pd
     if not (negative := linear < 0).any(axis=None):
         return linear
     values, genes = _sample(linear), a_few(linear.index[negative.any(axis=1)])
+    if len(codes := np.unique(values[values < 0])) == 1 and codes[0] in (-9, -99, -999, -9999):
+        changes.append(Change(f"{codes[0]:g} is taken to mark a missing value (in {genes})", True))
+        return linear.mask(negative)
     if scale == "auto" and (values < 0).mean() > 0.1 and values.min() < -1:
         centred = f"; if logarithms or z-scores, {advice(scale='log')}" * bool((values <= LARGEST_LOG).mean() > 0.95)
         raise InputError(

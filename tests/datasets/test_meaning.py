@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
-from omicslib import InputError, InputWarning, io, preprocess
+from omicslib import InputError, InputWarning, claims, io, preprocess
 from omicslib.datasets import Inputs
 from omicslib.io import _files
 
@@ -420,3 +421,57 @@ def test_each_file_is_parsed_once_and_a_second_call_gives_the_same(files, monkey
     inputs.log.begin("cell")
     assert_frame_equal(inputs.cohorts()["expression"].expression, expected)
     assert inputs.notes == notes and sorted(opened) == ["clinical.tsv", "expression.tsv", "samples.tsv"]
+
+
+@pytest.mark.parametrize(
+    "column",
+    [{"is_tumor": [1, 1, 0]}, {"is_normal": [False, False, True]}, {"type": ["Tumor", "Tumor", "Mucosa"]}],
+)
+def test_the_opposite_of_a_tumour_is_put_to_the_user(files, column):
+    given = files(expression=logs(), samples=sheet(**column))
+    assert list(read(**given, **advice(read(**given)[1]))[0].normals) == NAMES[2::3]
+
+
+def test_a_second_series_of_the_same_numbers_is_put_to_the_user(files):
+    given = files(expression=logs([f"{kind}_{i}" for kind in ("LUAD", "Adj") for i in range(18)]))
+    assert list(read(**given, **advice(read(**given)[1]))[0].normals) == [f"Adj_{i}" for i in range(18)]
+
+
+def test_a_choice_between_a_patients_tumours_by_name_alone_is_put_to_the_user(files):
+    given = files(expression=logs(), samples=sheet(patient=np.arange(36) // 2, when=["post", "pre"]))
+    assert list(read(**given, **advice(read(**given)[1]))[0].expression) == NAMES[1::2]
+
+
+def test_what_all_names_share_is_no_part_of_an_id():
+    assert preprocess.match_patients(["bam/7.sorted.bam", "bam/17.sorted.bam"], ["17", "7"])["bam/7.sorted.bam"] == "7"
+    assert preprocess.match_patients(["P10T", "P20T"], ["P10", "P20"]) == {"P10T": "P10", "P20T": "P20"}
+
+
+def parameters(given):
+    """The arguments of `Inputs` that cohort.yaml holds, and its text."""
+    inputs = Inputs(**given)
+    text = claims.cohort.parameter_file(inputs, next(iter(inputs.cohorts().values())))
+    written = yaml.safe_load(text)
+    chosen = written.pop("settings")
+    return written | chosen, text
+
+
+@pytest.mark.parametrize(
+    "matrix",
+    ["floor-is-not-zero/toil_tpm.tsv", "zero-means-missing/lfq.tsv", "several-columns-a-sample/count_and_fpkm.tsv"],
+)
+def test_the_written_guesses_give_the_same_matrix(matrix):
+    written = parameters({"expression": MEANING / matrix})[0]
+    assert_frame_equal(read(**written)[0].expression, read(expression=MEANING / matrix)[0].expression)
+
+
+def test_the_written_guesses_give_the_same_cohort_and_one_line_corrects_them(files):
+    odd = "run: #1, 'no' = [x]"
+    outcomes = sheet(futime=np.linspace(1, 9, 36), fustat=[0, 1], PFS_MONTHS=[20], PFS_STATUS=[1])
+    given = files(expression=logs(), samples=sheet(**MEANINGFUL, **{odd: ["a", "b"]}), clinical=outcomes)
+    (written, text), first = parameters(given), read(**given)[0]
+    assert_frame_equal((again := read(**written)[0]).expression, first.expression)
+    assert_frame_equal(again.clinical, first.clinical)
+    assert odd in written["technical_columns"] and "time_unit: years" in text
+    assert read(**written | {"clinical.time_unit": "months"})[0].clinical["time"].max() < 9 * 31
+    assert preprocess.roles(read(**written | {"biological_columns": ["plate"]})[0].samples)["plate"] == "biological"
