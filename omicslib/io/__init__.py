@@ -12,4 +12,3 @@ from omicslib.io.expression import *
 from omicslib.io.genes import *
 from omicslib.io.networks import *
 from omicslib.io.tables import *
-from omicslib.io.writers import *

@@ -162,9 +162,7 @@ def _take_gct_header(sheet: Sheet) -> set[int]:
             "it is truncated or was edited"
         )
     sheet.header[0] = "gene"
-    if (
-        about_genes and are_row_numbers(sheet.column(0)) and all(row.count("\t") > about_genes for row in sheet.rows)
-    ):  # as GTEx has
+    if about_genes and are_row_numbers(sheet.column(0)) and all(row.count("\t") > about_genes for row in sheet.rows):
         symbols = [share_of_symbols(sheet.column(i)[:500]) for i in range(1, 1 + about_genes)]
         sheet.header[0], sheet.header[1 + int(np.argmax(symbols or [0]))] = "", "gene"
     return {i for i in range(1 + about_genes) if sheet.header[i] != "gene"}

@@ -12,9 +12,8 @@ from omicslib import genome
 from omicslib import vocabulary as words
 from omicslib.errors import a_few
 from omicslib.io import _files, _gdc, _labels, _numbers
-from omicslib.io._load import load
 from omicslib.io._matrix import read_matrix
-from omicslib.io._sheet import Sheet
+from omicslib.io._sheet import Sheet, load
 from omicslib.settings import advice, listed
 from omicslib.vocabulary import find, key
 

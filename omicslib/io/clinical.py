@@ -11,8 +11,7 @@ from omicslib import vocabulary as words
 from omicslib.errors import InputError, a_few, nearest
 from omicslib.genome import are_row_numbers
 from omicslib.io import _labels, _numbers
-from omicslib.io._load import load
-from omicslib.io._sheet import Sheet, split
+from omicslib.io._sheet import Sheet, load, split
 from omicslib.io.tables import typed
 from omicslib.preprocess import annotations, outcomes
 from omicslib.settings import SETTINGS, listed
@@ -161,13 +160,8 @@ def _cells(sheet: Sheet) -> pd.DataFrame:
 
     def has_outcomes(names: Iterable[str]) -> bool:  # two names of such columns, and not just values that they hold
         chosen = {key(sheet.settings.get(name) or "none") for name in ("time_column", "event_column")} - {"none"}
-        return (
-            sum(
-                name in chosen or words.is_outcome(name)
-                for name in set(map(key, names)) - {"dead", "deceased", "diseasefree"}
-            )
-            >= 2
-        )
+        keys = set(map(key, names)) - {"dead", "deceased", "diseasefree"}
+        return sum(name in chosen or words.is_outcome(name) for name in keys) >= 2
 
     if (cells := described_samples(sheet)).empty:
         if not sheet.rows:

@@ -9,9 +9,8 @@ import pandas as pd
 from omicslib import vocabulary as words
 from omicslib.errors import a_few
 from omicslib.io import _labels, _numbers
-from omicslib.io._load import load
 from omicslib.io._matrix import read_matrix
-from omicslib.io._sheet import Sheet
+from omicslib.io._sheet import Sheet, load
 from omicslib.io.aberrations import has_pairs, parse_pairs, tabulate
 from omicslib.io.genes import parse_gene_list
 from omicslib.vocabulary import find, key

@@ -10,9 +10,8 @@ import pandas as pd
 from omicslib import vocabulary as words
 from omicslib.errors import InputError, a_few
 from omicslib.io import _files, _gdc, _labels
-from omicslib.io._load import load
 from omicslib.io._matrix import labelled, read_matrix
-from omicslib.io._sheet import Sheet
+from omicslib.io._sheet import Sheet, load
 from omicslib.io.clinical import described_samples, sample_table
 from omicslib.vocabulary import find, key
 

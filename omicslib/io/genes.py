@@ -10,8 +10,7 @@ import pandas as pd
 from omicslib import vocabulary as words
 from omicslib.errors import a_few, counted
 from omicslib.io import _labels, _numbers
-from omicslib.io._load import load
-from omicslib.io._sheet import Sheet, split
+from omicslib.io._sheet import Sheet, load, split
 from omicslib.vocabulary import find, key
 
 __all__ = ["read_gene_list", "read_gene_sets", "read_positions", "read_probes"]

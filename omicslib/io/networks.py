@@ -13,9 +13,8 @@ from omicslib import vocabulary as words
 from omicslib.errors import a_few
 from omicslib.genome import share_of_genes
 from omicslib.io import _files, _labels, _numbers
-from omicslib.io._load import load
 from omicslib.io._matrix import read_matrix
-from omicslib.io._sheet import Sheet, split
+from omicslib.io._sheet import Sheet, load, split
 from omicslib.io.tables import read_table
 from omicslib.network import Network
 from omicslib.settings import advice

@@ -62,26 +62,10 @@ def make_cohort(
     normal_annotations: pd.DataFrame | None = None,
     keep: str = "",
 ) -> tuple[Cohort, list[Change]]:
-    """Drop the unusable genes, fill the gaps, match the outcomes and correct for a batch.
+    """Drop the unusable genes, fill the gaps, match the outcomes and correct for a batch; and say what was done.
 
-    Parameters
-    ----------
-    name
-        What to call the cohort.
-    tumours, normals
-        Genes x samples, on one log scale.
-    annotations, normal_annotations
-        What is known of each of their samples.
-    clinical
-        Outcomes by patient.
-    batch
-        The column of either table that names the batches, if any.
-    keep
-        A column whose groups keep their differences when the batches are corrected for.
-
-    Returns
-    -------
-    The cohort, and what was done.
+    The matrices are genes x samples on one log scale. `batch` and `keep` name columns of the annotations or of
+    `clinical`: the batches, and any groups whose differences are to stay.
     """
     expression, changes = _usable(name, tumours)
     known = pd.DataFrame(index=expression.columns) if annotations is None else annotations.reindex(expression.columns)
@@ -126,9 +110,8 @@ def _usable(name: str, expression: pd.DataFrame) -> tuple[pd.DataFrame, list[Cha
         "missing values imputed from the 10 nearest genes": varying.isna().to_numpy().sum(),
     }
     parts = [f"{count:,} {change}" for change, count in counts.items() if count]
-    return matrix.impute(varying), [
-        Change("; ".join([f"{len(varying):,} genes x {varying.shape[1]:,} tumours", *parts]))
-    ]
+    size = f"{len(varying):,} genes x {varying.shape[1]:,} tumours"
+    return matrix.impute(varying), [Change("; ".join([size, *parts]))]
 
 
 def _matched(name: str, known: pd.DataFrame, clinical: pd.DataFrame) -> tuple[pd.DataFrame, Change]:

@@ -15,23 +15,9 @@ __all__ = ["as_expression", "correct_batches", "filter_genes", "impute", "most_v
 
 
 def as_expression(expression: Any, counts: bool = False) -> pd.DataFrame:
-    """What a method was given, as genes x samples. Every method that takes expression calls this first.
+    """A frame of genes x samples, or an AnnData's `X` as one. Every method that takes expression calls this first.
 
-    Parameters
-    ----------
-    expression
-        A frame of genes x samples, or an AnnData, which holds samples x genes.
-    counts
-        Whether the method takes raw counts.
-
-    Returns
-    -------
-    The frame itself, or the AnnData's `X` as one.
-
-    Raises
-    ------
-    InputError
-        If the rows are patients, or if the values are raw counts and the method needs otherwise.
+    It refuses patients in the rows, and raw counts unless the method takes `counts`.
     """
     if type(expression).__name__ == "AnnData":
         values = expression.X.toarray() if sparse.issparse(expression.X) else np.asarray(expression.X)
@@ -104,6 +90,7 @@ def most_variable(expression: pd.DataFrame, n: int) -> pd.DataFrame:
     return expression[expression.index.isin(expression.var(axis=1).sort_index().nlargest(n).index)]
 
 
+@np.errstate(divide="ignore", invalid="ignore")  # genes that share no sample get NaN, which sorts last
 def impute(expression: pd.DataFrame, k: int = 10) -> pd.DataFrame:
     """Fill each gap with the mean, in that sample, of the `k` nearest genes (Troyanskaya et al. 2001).
 
@@ -144,13 +131,11 @@ def impute(expression: pd.DataFrame, k: int = 10) -> pd.DataFrame:
     others, gappy = np.hstack([mask, centred**2, -2 * centred]), np.flatnonzero(~present.all(axis=1))
     for block in np.array_split(gappy, len(gappy) // 512 + 1):
         rough = np.hstack([centred[block] ** 2, mask[block], centred[block]]) @ others.T
-        with np.errstate(divide="ignore", invalid="ignore"):  # genes that share no sample get NaN, which sorts last
-            rough /= mask[block] @ mask.T
+        rough /= mask[block] @ mask.T
         for gene, distances in zip(block, rough, strict=True):
             gaps = np.flatnonzero(~present[gene])
-            filled[gene, gaps] = np.where(
-                np.isnan(found := _from_neighbours(known, present, gene, gaps, distances, k)), means[gaps], found
-            )
+            found = _from_neighbours(known, present, gene, gaps, distances, k)
+            filled[gene, gaps] = np.where(np.isnan(found), means[gaps], found)
     return pd.DataFrame(filled, expression.index, expression.columns)
 
 
@@ -162,14 +147,15 @@ def _from_neighbours(
     while left.size:
         near = np.argpartition(rough, width)[:width] if width < len(rough) else np.arange(len(rough))
         shared = present[near] & present[gene]
-        differences, counts = (known[near] - known[gene]) * shared, shared.sum(axis=1)
-        exact = np.einsum("ij,ij->i", differences, differences)[counts > 0] / counts[counts > 0]
-        cells = near[counts > 0][np.argsort(exact, kind="stable"), None], gaps[left]
-        donors = present[cells] & (present[cells].cumsum(axis=0) <= k)
-        with np.errstate(invalid="ignore"):
-            found[left] = (known[cells] * donors).sum(axis=0) / donors.sum(axis=0)
+        differences, counts = known[near], np.count_nonzero(shared, axis=1)
+        differences -= known[gene]
+        exact = np.einsum("ij,ij,ij->i", differences, differences, shared) / counts
+        order = near[np.argsort(exact, kind="stable")[: np.count_nonzero(counts)], None]
+        ranks = (have := present[order, gaps[left]]).cumsum(axis=0)
+        donors = have & (ranks <= k)
+        found[left] = (known[order, gaps[left]] * donors).sum(axis=0) / donors.sum(axis=0)
         # A gap is settled if it had donors to spare, in case rounding swapped the last few. The rest look further.
-        left = left[(present[cells].sum(axis=0) < k + 3) & (width < len(rough))]
+        left = left[(have.sum(axis=0) < k + 3) & (width < len(rough))]
         if left.size:
             rough, width = np.where(present[:, gaps[left]].any(axis=1), rough, np.nan), 2 * width
     return found

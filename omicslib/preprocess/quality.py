@@ -157,10 +157,7 @@ def nearest_samples(expression: pd.DataFrame) -> pd.DataFrame:
     With few genes, or genes that move together, close pairs also arise by chance; the limit then falls until such a
     pair is expected in one cohort of a hundred.
 
-    Returns
-    -------
-    By sample: the `nearest`; the `nearest_distance`, as a root mean square, and that `distance` as a share of the
-    usual one; and the first sample that it `repeats`, if any.
+    `nearest_distance` is a root mean square, and `distance` is its share of the usual one.
     """
     from scipy.sparse import coo_array, csgraph
     from sklearn.neighbors import NearestNeighbors
@@ -224,12 +221,7 @@ def _as_repeats(repeats: pd.Series) -> list[Change]:
 
 
 def principal_components(expression: pd.DataFrame, count: int = 5) -> tuple[pd.DataFrame, pd.Series]:
-    """The main axes along which samples differ, over the 2,000 most variable genes.
-
-    Returns
-    -------
-    Samples x components, and each component's share of the variance.
-    """
+    """Samples x the main axes along which they differ in the 2,000 most variable genes, and each axis' share."""
     from sklearn.utils.extmath import randomized_svd
 
     values = most_variable(expression, 2000).to_numpy(dtype=float)
@@ -240,18 +232,10 @@ def principal_components(expression: pd.DataFrame, count: int = 5) -> tuple[pd.D
 
 
 def explained_by(levels: pd.DataFrame, annotations: pd.DataFrame) -> pd.DataFrame:
-    """How much of each column of `levels` each annotation, and the order in the file, explains.
+    """By annotation, or the file's order, and column of `levels`: the adjusted R² (`explained`), and `p` (F test).
 
-    Parameters
-    ----------
-    levels
-        Samples x anything numeric, such as principal components, in the file's order.
-    annotations
-        By sample. One with many numbers or dates counts by its ranks; ids, which few samples share, are passed over.
-
-    Returns
-    -------
-    By annotation and column: `explained`, the adjusted R², and `p` from the F test.
+    `levels` is samples x anything numeric, in the file's order. An annotation with many numbers or dates counts by its
+    ranks; ids, which few samples share, are passed over.
     """
     from scipy.stats import f
 
@@ -294,15 +278,10 @@ def sample_summary(cohort: Cohort) -> pd.DataFrame:
 
 
 def sample_distances(expression: pd.DataFrame, nearest: pd.DataFrame | None = None) -> pd.DataFrame:
-    """How far each sample lies from the others, over the 2,000 most variable genes.
+    """How far each sample lies from the others, with the table of `nearest_samples`, which is made if not given.
 
-    `nearest` is the table of `nearest_samples`, where that search has been made already.
-
-    Returns
-    -------
-    By sample: `distance`, the root mean square difference from the genes' medians; `z`, how many robust standard
-    deviations that is above the usual; `outlier`, if z is above 5 and the distance is 1.5 times the usual; its
-    `nearest` sample, with `nearest_distance`; and the sample that it `repeats`, if any.
+    `distance` is the root mean square difference from the medians of the 2,000 most variable genes, and `z` the robust
+    standard deviations by which that is above the usual. An `outlier` has z above 5 and 1.5 times the usual distance.
     """
     nearest = nearest_samples(expression) if nearest is None else nearest
     return _outlying(expression).join(nearest.drop(columns="distance")).rename_axis("sample")

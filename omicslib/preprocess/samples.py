@@ -51,8 +51,10 @@ def choose_samples(
     ----------
     names, tables
         As for `annotate`.
-    default, per
-        As for `split_samples`.
+    default
+        The type of the samples, if none has one.
+    per
+        An annotation for each of whose levels a patient may have a tumour, such as before and after a treatment.
     settings
         Those of docs/inputs.md.
 
@@ -209,20 +211,11 @@ def _are_ids(column: pd.Series) -> bool:
 
 
 def annotate(names: Iterable[Any], tables: Sequence[pd.DataFrame] = ()) -> pd.DataFrame:
-    """What is known of each sample, with its `patient` and its `sample_type`.
+    """What is known of each sample from tables as `io.read_samples` gives them, of which the earlier counts.
 
-    Parameters
-    ----------
-    names
-        The samples.
-    tables
-        Annotations as `io.read_samples` gives them, by sample or by patient. Where two disagree, the earlier counts.
-
-    Returns
-    -------
-    A row for each sample. `sample_type` is "tumour", "later tumour" (a recurrence or metastasis), "normal", "other" or
-    missing. A barcode of TCGA or TARGET decides; then the tables do; then names such as P1_T and P1_N.
-    Full TCGA barcodes also give the `plate`, unless a table does.
+    `sample_type` is "tumour", "later tumour" (a recurrence or metastasis), "normal", "other" or missing. A barcode of
+    TCGA or TARGET decides it and the `patient`; then the tables do; then names such as P1_T and P1_N. Full TCGA
+    barcodes also give the `plate`, unless a table does.
     """
     return with_roles(*_joined(names, tables, {})[:2], {})
 
@@ -318,21 +311,9 @@ def _mark(name: str, codes: Mapping[str, str]) -> tuple[str | None, str | None, 
 def split_samples(
     known: pd.DataFrame, default: str = "tumour", per: str = ""
 ) -> tuple[dict[Any, Any], dict[Any, Any], list[Change]]:
-    """One tumour and one normal sample for each patient.
+    """The tumours and the normals that `choose_samples` takes from `annotate`'s table, and a count of the others.
 
-    Parameters
-    ----------
-    known
-        The samples, as `annotate` gives them.
-    default
-        The type of the samples, if none has one.
-    per
-        An annotation for each of whose levels a patient may have a tumour, such as before and after a treatment.
-
-    Returns
-    -------
-    The chosen tumours, the chosen normals, and the count of what was left out. Each sample maps to its name in the
-    cohort: a barcode becomes its patient, and a normal sample takes the name of its patient's tumour.
+    Each maps to its name in the cohort: a barcode becomes its patient, and a normal takes the name of its tumour.
     """
     kinds = known["sample_type"].astype(object)
     # Beside samples that are marked as tumours, and others marked as normal, one with no mark could be either.
