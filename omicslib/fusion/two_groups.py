@@ -217,13 +217,18 @@ def differential_expression(first: Any, second: Any, batch: Batch = None) -> pd.
     first, second = first[plan.first], second[plan.second]
     if plan.batches is not None:  # a patient's two samples may lie in two batches
         first, second = _without_batches(first, second, plan.batches)
-    is_first = np.arange(len(plan.blocks)) < first.shape[1]
-    table = pd.DataFrame(np.vstack([is_first, np.hstack([first, second])]).T)
-    within = (table - table.groupby(plan.blocks).transform("mean")).to_numpy()
-    used = within[:, 0] != 0  # a block that holds one group alone says nothing of the difference
-    x, y = within[used, 0], within[used, 1:]
-    fold, leverage = x @ y / (x @ x), 1 / np.bincount(plan.blocks)[plan.blocks[used]] + x**2 / (x @ x)
-    error = np.sqrt((x**2 / (1 - leverage)) @ (y - np.outer(x, fold)) ** 2) / (x @ x)
+    sizes = np.bincount(plan.blocks)[plan.blocks]
+    is_first = np.arange(len(sizes)) < first.shape[1]
+    x = is_first - np.bincount(plan.blocks, is_first)[plan.blocks] / sizes  # zero where a block holds one group alone
+    weights = x**2 / np.maximum(1 - 1 / sizes - x**2 / (x @ x), 1e-9)  # over one less the sample's leverage
+
+    def fit(start: int) -> np.ndarray:
+        y = pd.DataFrame(np.hstack([group.iloc[start : start + _BLOCK] for group in (first, second)]).T)
+        within = (y - y.groupby(plan.blocks).transform("mean")).to_numpy()
+        slope = x @ within / (x @ x)
+        return np.array([slope, np.sqrt(weights @ (within - np.outer(x, slope)) ** 2) / (x @ x)])
+
+    fold, error = np.hstack(thread_map(fit, range(0, len(first), _BLOCK)))
     t = fold / np.maximum(error, 1e-9)
     p = 2 * special.stdtr(min((x > 0).sum(), (x < 0).sum()) - 1, -np.abs(t))
     tests = pd.DataFrame({"log2_fold": fold, "t": t, "p": p, "q": fdr(p)}, first.index)

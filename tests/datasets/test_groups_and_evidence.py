@@ -105,3 +105,17 @@ def test_breast_cancer_has_normal_tissue_and_the_recommended_endpoint(paper_data
     assert found.cohort.endpoint.startswith("progression")
     fold = stats.tumour_anova(*found.contrast)["log2_fold"]
     assert fold["MKI67"] > 2 and fold["CAV1"] < -2  # proliferation rises, and fat and stroma fall
+
+
+def test_correcting_batches_keeps_the_true_difference_between_the_groups(tmp_path):
+    rng, treated, late = np.random.default_rng(0), np.repeat([1, 0], 30), np.repeat([1, 0, 1, 0], [26, 4, 4, 26])
+    values = pd.DataFrame(rng.normal(8, 0.5, (400, 60)) + rng.normal(0, 1, (400, 1)) * late, columns=SAMPLES)
+    values += rng.normal(0, 1, (400, 1))
+    values.iloc[:40] += 2 * treated
+    values.add_prefix("g", axis=0).rename_axis("gene").to_csv(tmp_path / "logs.csv")
+    pd.DataFrame({"sample": SAMPLES, "arm": treated, "run": late}).to_csv(tmp_path / "sheet.csv", index=False)
+    inputs = datasets.Inputs(batch="run", expression=tmp_path / "logs.csv", samples=tmp_path / "sheet.csv")
+    pair = datasets.two_groups(inputs, "arm", [1, 0])["logs"]
+    difference = (pair.first.mean(axis=1) - pair.second.mean(axis=1))[[f"g{i}" for i in range(400)]]
+    assert difference[:40].mean() == pytest.approx(2, abs=0.15)
+    assert difference[40:].std() < 0.3  # the batches alone would give 0.73

@@ -2,6 +2,5 @@
 
 from omicslib.claims.icell.factorisation import *
 from omicslib.claims.icell.groups import *
-from omicslib.claims.icell.least_rewired import *
-from omicslib.claims.icell.most_rewired import *
+from omicslib.claims.icell.rewiring import *
 from omicslib.claims.icell.wiring import *

@@ -14,7 +14,7 @@ from omicslib import io, preprocess
 from omicslib.cache import cached
 from omicslib.datasets.files import by_name
 from omicslib.datasets.inputs import Inputs
-from omicslib.datasets.sources import atlas
+from omicslib.datasets.sources import atlas, literature_genes
 from omicslib.errors import InputError
 from omicslib.folders import bundled
 from omicslib.fusion.factorisation import Fusion, fuse
@@ -71,6 +71,12 @@ class Tissue:
             return io.read_gene_sets(SIMULATED / "gene_sets.gmt")
         return self.inputs.gene_sets(self.genes, collection)
 
+    def collections(self, *public: str) -> dict[str, dict[str, set[str]]]:
+        """The `public` collections of gene sets by name, or the one that stands in for them. None is empty."""
+        names = public if self.inputs.data == "paper" and not self.inputs.paths("gene_sets") else ()
+        found = {name: self.gene_sets(name) for name in names} or {"gene sets": self.gene_sets()}
+        return {name: sets for name, sets in found.items() if sets}
+
     @cached_property
     def drivers(self) -> set[str] | None:
         """The user's `known_genes`, else the planted drivers or IntOGen's of all cancers, if there are any."""
@@ -79,9 +85,18 @@ class Tissue:
         return self.inputs.known_genes(self.genes)
 
     @cached_property
+    def cited(self) -> pd.Series | None:
+        """For an atlas tissue, whether CancerMine gives each gene a role in cancer."""
+        return self.genes.to_series().isin(literature_genes()) if self.origin == "atlas" else None
+
+    @cached_property
     def truth(self) -> pd.DataFrame | None:
         """By gene, its `module` and what else was planted in the simulated tissue; None for any other."""
         return pd.read_csv(SIMULATED / "truth.tsv", sep="\t", index_col=0) if self.origin == "simulated" else None
+
+    def __str__(self) -> str:
+        own = "your networks" if self.name == "own" else self.name
+        return {"simulated": "the simulated cancer", "atlas": f"{self.name} cancer", "own": own}[self.origin]
 
     def __repr__(self) -> str:
         sizes = ", ".join(f"{len(self.expressed(state)):,} genes in {state}" for state in self.states)

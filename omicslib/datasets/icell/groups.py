@@ -92,11 +92,13 @@ def two_groups(inputs: Inputs, groups: str = "", levels: Sequence[Any] = (), gen
     own, found = bool(inputs.paths("expression")), {}
     if levels and own and not groups:
         raise InputError("`levels` are values of the column `groups`, which was not given")
-    for name, cohort in inputs.cohorts(["BRCA"] if groups else ["BRCA", "LUAD", "BRCA-GDC"], per=groups).items():
-        if own or groups or cohort.normals is not None:
-            found[name] = groups_of(inputs, cohort, groups, levels, genes)
-        else:
-            found[name] = groups_of(inputs, cohort, _SUBTYPES[0], levels or _SUBTYPES[1], genes)
+    columns = {"BRCA": groups}
+    if not own and not groups:
+        columns = {"BRCA": _SUBTYPES[0]} | ({"LUAD": "", "BRCA-GDC": ""} if inputs.data == "paper" else {})
+        levels = levels or _SUBTYPES[1]
+    for code, column in columns.items():
+        for name, cohort in inputs.cohorts(code, per=column, keep=column).items():
+            found[name] = groups_of(inputs, cohort, column, levels, genes)
     return found
 
 

@@ -17,21 +17,7 @@ __all__ = ["count_histogram", "hit_rates", "knockdowns", "score_scatter", "top_r
 
 
 def toy_states(states: Mapping[str, Network], places: Mapping[str, tuple[float, float]], marked: str = "") -> Figure:
-    """A panel for each state of a small network. A gene that the state lacks is drawn hollow.
-
-    Parameters
-    ----------
-    states
-        The networks, by name.
-    places
-        Each gene's x and y.
-    marked
-        A gene to set apart by colour.
-
-    Returns
-    -------
-    The figure.
-    """
+    """A panel for each state of a small network. A gene that the state lacks is drawn hollow."""
     figure, each = panels(len(states), size=(3.4, 2.3))
     for ax, (name, network) in zip(each, states.items(), strict=True):
         for source, target in network.edges().to_numpy():
@@ -47,19 +33,7 @@ def toy_states(states: Mapping[str, Network], places: Mapping[str, tuple[float, 
 
 
 def hit_rates(table: pd.DataFrame, label: str) -> Figure:
-    """Each list's rate with its 95% interval, beside the rates of other genes and of degree-matched ones.
-
-    Parameters
-    ----------
-    table
-        Rows of `stats.hit_rates`, with a first index level that names the panel, such as the tissue.
-    label
-        Of the axis of rates.
-
-    Returns
-    -------
-    The figure. Each list's counts stand at the right of its panel.
-    """
+    """Rows of `stats.hit_rates` with their intervals and controls, in a panel for each name of the first level."""
     groups, lists = table.index.unique(0), table.index.unique(1)
     columns = min(len(groups), 4)
     size = (2.0 + 3.2 / columns if columns < 4 else 2.5, 0.26 * len(lists) + 1.3)
@@ -96,23 +70,7 @@ def hit_rates(table: pd.DataFrame, label: str) -> Figure:
 def score_scatter(
     x: pd.Series, y: pd.Series, labels: tuple[str, str], marked: Collection[str] = (), ax: Axes | None = None
 ) -> Axes:
-    """A point for each gene that has both values, under Spearman's correlation.
-
-    Parameters
-    ----------
-    x, y
-        Values by gene.
-    labels
-        Of the two axes.
-    marked
-        Genes to draw in colour.
-    ax
-        Where to draw; by default in a figure of its own.
-
-    Returns
-    -------
-    The Axes.
-    """
+    """A point for each gene that has both values, under Spearman's correlation."""
     ax, both = axes(ax), pd.concat([x, y], axis=1, join="inner", ignore_index=True)
     chosen, size = both.index.isin(list(marked)), 3 if len(both) > 1500 else 12
     for rows, area, colour in ((both[~chosen], size, GREY), (both[chosen], size * 1.6, COLOURS[1])):
@@ -124,19 +82,7 @@ def score_scatter(
 
 
 def top_rewired(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """Partner scores with two standard errors, and the edges gained and lost. Dark bars have q ≤ 0.05.
-
-    Parameters
-    ----------
-    table
-        Rows of `fusion.rewiring`.
-    ax
-        Where to draw; by default in a figure of its own.
-
-    Returns
-    -------
-    The Axes.
-    """
+    """Partner scores with two standard errors, and the edges gained and lost. Dark bars have q ≤ 0.05."""
     ax = axes(ax, (4.2, 0.2 * len(table) + 1))
     colours = np.where(table.get("q", np.ones(len(table))) <= 0.05, COLOURS[0], COLOURS[5]).tolist()
     ax.barh(range(len(table)), table["score"], 0.7, xerr=2 * table["uncertainty"], color=colours)
@@ -147,19 +93,7 @@ def top_rewired(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 
 def knockdowns(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """Viability after each knockdown, coloured by the paper's test, with a star where q is at most 0.05.
-
-    Parameters
-    ----------
-    table
-        Rows of `stats.knockdown_test`.
-    ax
-        Where to draw; by default in a figure of its own.
-
-    Returns
-    -------
-    The Axes.
-    """
+    """Viability after each knockdown, coloured by the paper's test, with a star where q is at most 0.05."""
     ax, table = axes(ax, (max(0.22 * len(table) + 1.5, 4), 3.2)), table.sort_values("percent", kind="stable")
     colours = np.where(table["p_paper"] > 0.05, GREY, np.where(table["percent"] < 100, COLOURS[0], COLOURS[1]))
     ax.bar(range(len(table)), table["percent"], yerr=table["sd"], color=colours.tolist(), error_kw={"linewidth": 0.8})
@@ -172,21 +106,7 @@ def knockdowns(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 
 def count_histogram(counts: pd.Series, label: str, marks: Mapping[str, float] | None = None) -> Axes:
-    """How many genes have each count.
-
-    Parameters
-    ----------
-    counts
-        Whole numbers by gene.
-    label
-        What they count.
-    marks
-        Counts to draw a line at, by name.
-
-    Returns
-    -------
-    The Axes.
-    """
+    """How many genes have each count, with a line at each of the named `marks`."""
     ax = sns.histplot(x=counts.to_numpy(), discrete=True, shrink=0.85, color=COLOURS[5], ax=axes(None, (6, 3)))
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.set(xlabel=label, ylabel="Genes")

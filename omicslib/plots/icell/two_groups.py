@@ -11,80 +11,49 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
-from omicslib.plots.common import COLOURS, GREY, axes, name_points, panels
+from omicslib.plots.common import COLOURS, GREY, axes, heat_map, name_points, panels
 
-__all__ = ["cluster_correlations", "neighbourhood", "p_histograms", "rewiring_and_fold", "rewiring_map"]
+__all__ = ["cluster_correlations", "neighbourhood", "p_histograms", "rewiring_and_fold", "rewiring_map", "volcano"]
 
 _CORRELATION = {"cmap": "RdBu_r", "norm": Normalize(-1, 1)}
 
 
-def rewiring_and_fold(table: pd.DataFrame, ax: Axes | None = None, named: int = 12) -> Axes:
-    """Each gene's rewiring score against its change in level.
+def volcano(table: pd.DataFrame, labels: Sequence[str], ax: Axes | None = None, named: int = 12) -> Axes:
+    """Rows of `fusion.differential_expression` between two named groups. Dotted lines mark a twofold change."""
+    ax, points = axes(ax, (5.6, 4.2)), table[["log2_fold"]].assign(height=-np.log10(table["p"].clip(lower=1e-300)))
+    _called_points(ax, points, table["q"], table.groupby(table["t"] > 0).head(named // 2).index)
+    ax.set(xlabel=f"log2 fold, {labels[0]} over {labels[1]}", ylabel="−log10 p")
+    return ax
 
-    Parameters
-    ----------
-    table
-        As `fusion.rewiring_between` gives it.
-    ax
-        Where to draw; by default in a figure of its own.
-    named
-        How many of the highest genes with q ≤ 0.05 to name.
 
-    Returns
-    -------
-    The Axes.
-    """
-    ax, called = axes(ax, (5.6, 4.2)), np.where(table["q"] <= 0.05, "q ≤ 0.05", "q > 0.05")
-    look = {"palette": {"q ≤ 0.05": COLOURS[1], "q > 0.05": GREY}, "s": 9, "linewidth": 0, "rasterized": True}
-    sns.scatterplot(table, x="log2_fold", y="score", hue=called, ax=ax, **look)
+def _called_points(ax: Axes, points: pd.DataFrame, q: pd.Series, named: pd.Index) -> None:
+    for rows, colour, name in ((q > 0.05, GREY, "q > 0.05"), (q <= 0.05, COLOURS[1], "q ≤ 0.05")):
+        ax.scatter(*points[rows].to_numpy().T, 9, colour, linewidths=0, rasterized=True, label=name)
     for twofold in (-1, 1):
         ax.axvline(twofold, color="black", linewidth=0.7, linestyle=":")
+    ax.legend(loc="upper left", bbox_to_anchor=(1, 1), handletextpad=0)
+    name_points(ax, points[(q <= 0.05) & points.index.isin(named)])
+
+
+def rewiring_and_fold(table: pd.DataFrame, ax: Axes | None = None, named: int = 12) -> Axes:
+    """Each gene's rewiring score against its change in level. The highest with q ≤ 0.05 are named."""
+    ax = axes(ax, (5.6, 4.2))
+    _called_points(ax, table[["log2_fold", "score"]], table["q"], table.index[table["q"] <= 0.05][:named])
     ax.set(xlabel="Change in level (log2 fold)", ylabel="Rewiring score")
-    name_points(ax, table.loc[table["q"] <= 0.05, ["log2_fold", "score"]].head(named))
     return ax
 
 
 def cluster_correlations(first: pd.DataFrame, second: pd.DataFrame, labels: Sequence[str]) -> Figure:
-    """Heat maps of genes' correlations with clusters, one for each group.
-
-    Parameters
-    ----------
-    first, second
-        Genes x clusters, with the same rows and columns.
-    labels
-        The groups' names.
-
-    Returns
-    -------
-    The figure.
-    """
+    """Heat maps of genes' correlations with clusters, one for each group."""
     figure, each = panels(2, size=(0.27 * first.shape[1] + 1.1, 0.2 * len(first) + 2.3), sharey=True)
     for ax, table, label in zip(each, (first, second), labels, strict=True):
-        sns.heatmap(table, cbar=False, xticklabels=True, yticklabels=True, ax=ax, **_CORRELATION)
-        ax.set(title=label, xlabel="Cluster", ylabel="")
-        ax.tick_params(labelsize=7.5, length=0)
-        ax.tick_params("x", rotation=90)
-    each[0].tick_params("y", rotation=0)
-    figure.colorbar(ScalarMappable(**_CORRELATION), ax=each, label="Correlation with its activity", shrink=0.7)  # type: ignore[arg-type]
+        heat_map(table, ax, "Correlation with its activity" * (ax is each[1]), (-1, 1))
+        ax.set(title=label, xlabel="Cluster")
     return figure
 
 
 def neighbourhood(gene: Any, partners: pd.DataFrame, labels: Sequence[str]) -> Figure:
-    """A gene among its partners, which keep their places from one group to the other.
-
-    Parameters
-    ----------
-    gene
-        The gene at the centre.
-    partners
-        As `GroupComparison.neighbourhood` gives them.
-    labels
-        The groups' names.
-
-    Returns
-    -------
-    The figure. An edge's width and colour show the correlation.
-    """
+    """A gene among its partners, which keep their places in both groups. An edge shows the correlation."""
     figure, each = panels(2, size=(4.1, 3.7))
     angles = np.pi / 2 + 2 * np.pi * (np.arange(len(partners)) + 0.5) / len(partners)
     x, y, scale = np.cos(angles), np.sin(angles), ScalarMappable(**_CORRELATION)  # type: ignore[arg-type]
@@ -104,21 +73,7 @@ def neighbourhood(gene: Any, partners: pd.DataFrame, labels: Sequence[str]) -> F
 
 
 def rewiring_map(genes: pd.DataFrame, ax: Axes | None = None, named: int = 12) -> Axes:
-    """A laid-out network, with the genes at q ≤ 0.05 coloured by their score and the others grey.
-
-    Parameters
-    ----------
-    genes
-        `x`, `y`, `score` and `q` by gene.
-    ax
-        Where to draw; by default in a figure of its own.
-    named
-        How many of the highest to name.
-
-    Returns
-    -------
-    The Axes.
-    """
+    """A laid-out network, with the genes at q ≤ 0.05 coloured by their score and the others grey."""
     ax, called = axes(ax, (6.8, 5.4)), genes[genes["q"] <= 0.05].sort_values("score", kind="stable")
     size = float(np.clip(20_000 / len(genes), 4, 30))
     ax.scatter(genes["x"], genes["y"], size, "#D9D9D9", linewidths=0, rasterized=True)
@@ -133,17 +88,7 @@ def rewiring_map(genes: pd.DataFrame, ax: Axes | None = None, named: int = 12) -
 
 
 def p_histograms(p: pd.DataFrame) -> Figure:
-    """A histogram of p-values for each column, with a line at the height of an even spread.
-
-    Parameters
-    ----------
-    p
-        Genes x comparisons.
-
-    Returns
-    -------
-    The figure.
-    """
+    """A histogram of p-values for each column, with a line at the height of an even spread."""
     figure, each = panels(min(p.shape[1], 4), -(-p.shape[1] // 4), (3.0, 2.5), sharey=True)
     for ax, (name, values) in zip(each, p.items(), strict=False):
         sns.histplot(values.dropna(), bins=20, binrange=(0, 1), stat="percent", color=COLOURS[0], ax=ax)
