@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import pandas as pd
 
-from omicslib.datasets.icell.conditions import Tissue, tissues
+from omicslib.datasets.icell import Tissue, tissues
 from omicslib.datasets.inputs import Cohort, Inputs
 from omicslib.datasets.netics.mediators import MediatorInputs, mediator_inputs
 from omicslib.datasets.sources import annotations, screens, somatic, tcga

@@ -74,7 +74,7 @@ def test_what_cannot_be_cut_names_the_remedy(files, given, options, cause):
 
 
 def test_the_simulated_matrices_give_the_simulated_lists():
-    simulated, folder = datasets.tissues(datasets.Inputs(), [])["simulated"], datasets.icell.conditions.SIMULATED
+    simulated, folder = datasets.tissues(datasets.Inputs(), [])["simulated"], datasets.icell.SIMULATED
     layers = [folder / f"{name}.tsv" for name in simulated.generic]
     inputs = datasets.Inputs(layers=layers, expression=folder / "tumours.tsv.gz", normals=folder / "normals.tsv.gz")
     own = datasets.tissues(inputs, [])["tumours"]

@@ -7,6 +7,8 @@ import networkx as nx
 import pandas as pd
 import pytest
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def run(tmp_path, run_notebook):
@@ -19,9 +21,15 @@ def run(tmp_path, run_notebook):
     return partial(run_notebook, layers=["binding.tsv", "$coupling^$.tsv"], iterations=100)
 
 
-def test_fusion_finds_the_users_gene_sets(run):
-    folder = run("10", gene_sets="sets.gmt", k=3, top=0.1, core_genes=60)
-    assert set(pd.read_table(folder / "best_pathways.tsv")["set"]) == {f"module {m}" for m in range(3)}
+def test_fusion_finds_the_users_gene_sets_and_gives_a_gene_without_edges_no_cluster(run, tmp_path):
+    with (tmp_path / "binding.tsv").open("a") as file:
+        file.write("lonely\tsilent\n")
+    (tmp_path / "on.txt").write_text("\n".join(["lonely", *(f"w{i}" for i in range(90))]))
+    folder = run("10", gene_sets="sets.gmt", cancer_genes="on.txt", k=3, top=0.1, core_genes=60)
+    clusters, best = (pd.read_table(folder / f"{name}.tsv", index_col=0) for name in ("clusters", "best_pathways"))
+    assert clusters.loc["lonely"].isna().all() and clusters["cluster"].equals(clusters["unit cluster"])
+    assert [best["set"][clusters["cluster"][f"w{30 * m}"]] for m in range(3)] == [f"module {m}" for m in range(3)]
+    assert json.loads((folder / "metrics.json").read_text())["genes"] == 90
     assert pd.read_table(folder / "enrichment.tsv")["iCell"].min() > 95
     assert pd.read_table(folder / "rivals.tsv").notna().all(axis=None)
 

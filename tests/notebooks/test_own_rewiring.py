@@ -1,10 +1,13 @@
 """Notebooks 14 to 16 from the command line, on a user's files alone."""
 
+import json
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 import pytest
+
+pytestmark = pytest.mark.slow
 
 GENES = [f"{team}{i}" for team in ("Wnt", "Myo", "Cyp") for i in range(20)]
 
@@ -88,3 +91,21 @@ def test_notebook_16_compares_two_levels_of_a_column_within_batches(run_notebook
     best = pd.read_csv(folder / "rewiring.tsv", sep="\t", index_col=0).iloc[0]
     assert best.name == "Mover" and best["q"] <= 0.05 and "Wnt" in best["joins"] and "Myo" in best["leaves"]
     assert "within 2 batches" in (folder / "methods.txt").read_text()
+
+
+def test_notebook_16_names_the_genes_and_the_set_that_differ_where_nothing_is_rewired(run_notebook, tmp_path):
+    rng, genes = np.random.default_rng(3), [f"g{i}" for i in range(200)]
+    logs = pd.DataFrame(8 + rng.normal(size=(10, 40)).repeat(20, axis=0) + rng.normal(size=(200, 40)), genes)
+    logs.iloc[:20, 20:] += 3
+    logs.add_prefix("s").to_csv(tmp_path / "logs.csv")
+    sheet = pd.DataFrame({"sample": logs.add_prefix("s").columns, "lineage": ["B"] * 20 + ["T"] * 20})
+    sheet.to_csv(tmp_path / "sheet.csv", index=False)
+    sets = ["\t".join([f"team {i}", "", *genes[20 * i : 20 * i + 20]]) for i in range(10)]
+    (tmp_path / "teams.gmt").write_text("\n".join(sets))
+    files = {"expression": "logs.csv", "samples": "sheet.csv", "gene_sets": "teams.gmt"}
+    folder = run_notebook("16", **files, groups="lineage", shuffles=200)
+    table, found = (pd.read_table(folder / f"{name}.tsv", index_col=0) for name in ("differential", "gsea_level"))
+    assert set(table.index[:20]) == set(genes[:20])
+    assert list(found.index[found["clear"]]) == ["team 0"]  # the other teams move together, and fool GSEA's own q
+    findings = " ".join(json.loads((folder / "report.json").read_text())["findings"])
+    assert f"higher in T: {table.index[0]}," in findings and "team 0" in findings

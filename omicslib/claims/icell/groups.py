@@ -42,8 +42,12 @@ def two_groups(
         report.metrics(of=name if len(found) > 1 else "", rewired=len(genes), differential=len(level))
         if name != first:
             report.table(f"differential_{name}", changed[name], 0, f"Differential expression in {name}: {pair}")
+            report.table(f"rewiring_{name}", found[name].table, 0, f"Rewiring in {name}: {pair}")
         else:
             _name_pathways(report, pathways, study)
+    if len(baselines) > 1:
+        together = pd.concat(baselines, names=["comparison", "method"])
+        report.table("baselines_in_all", together, 0, "Each method's top genes in each comparison")
     report.explain_metrics(
         rewired="Genes whose rewiring has q at most 0.05",
         differential="Genes whose change in level has q at most 0.05",

@@ -170,6 +170,7 @@ def pan_cancer(
             beyond_degree=row["p_matched"],
         )
     if halves is not None:
+        report.table("halves", halves, 0, "What two halves of the cancers share")
         shared, chance = halves[["shared", "chance"]].iloc[0]
         report.metrics(halves_shared=shared)
         report.finding(f"Two halves of the cancers share {shared:.0f} of their best {size}; chance gives {chance:.0f}.")
