@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from omicslib import datasets, fusion
+from omicslib import datasets, fusion, stats
 from tests.benchmarks.harness import in_fresh_process, show
 
 SHUFFLES = 200  # but in the test of cost
@@ -49,6 +49,21 @@ def calibration(splits=10):
         ]
         tables = [fusion.rewiring_between(*pair, shuffles=SHUFFLES) for pair in groups]
         show_null(f"Simulated tight modules, {sizes[0]} to {sizes[1]}", tables)
+
+
+def levels(splits=20):
+    """Differential expression, and GSEA on it, between random parts of one subtype."""
+    rng, luminal = np.random.default_rng(0), subtypes()[1]
+    for sizes in [(15, 15), (200, 200), (30, 300)]:
+        drawn = [luminal[rng.permutation(luminal.columns)[: sum(sizes)]] for _ in range(splits)]
+        tables = [fusion.differential_expression(x.iloc[:, : sizes[0]], x.iloc[:, sizes[0] :]) for x in drawn]
+        show_null(f"Levels in luminal A, split {sizes[0]} to {sizes[1]}", tables)
+        show("  splits with a call", f"{sum((t['q'] <= 0.05).any() for t in tables)} of {splits}")
+    sets, counts = datasets.Inputs().gene_sets(luminal.index), []
+    for table in tables[:8]:
+        edges = stats.gsea(table["t"], sets).query("q <= 0.05")["leading_edge"]
+        counts.append((len(edges), sum((table["q"][edge.split(", ")] <= 0.05).sum() >= 3 for edge in edges)))
+    show("GSEA of eight such splits: sets at q ≤ 0.05, and the clear ones", str(np.transpose(counts).tolist()))
 
 
 def power(repeats=4):
@@ -123,6 +138,6 @@ def cost():
 
 
 if __name__ == "__main__":
-    for part in (calibration, power, halves, cost):
+    for part in (calibration, levels, power, halves, cost):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()
