@@ -180,21 +180,21 @@ def _advice(
 ) -> str:
     """Bisect the hundredths for a threshold that gives a chain; or else name the nearest that gave a clique."""
     low, high = (int(100 * threshold), 100) if upwards else (29, int(np.ceil(100 * threshold)))
-    found = {}
+    found: dict[tuple[bool, float], int] = {}  # the number of cliques, by whether all are flagged and by threshold
     while high - low > 1:
         middle = (low + high) // 2
         try:
             network = coexpression_network(expression, middle / 100, method, MAX_EDGES // 5)
-            modules = unflagged_modules(expression, network, samples, min(most, ADVISED_CLIQUES))[0]
+            modules, aside = unflagged_modules(expression, network, samples, min(most, ADVISED_CLIQUES))
         except InputError:
             low = middle
             continue
-        if modules.chains:
-            found = {middle / 100: len(modules.cliques)}
-            break
-        found |= {middle / 100: len(modules.cliques)} if modules.cliques else {}
-        high = middle
+        if modules.cliques or len(aside):
+            found = {} if modules.chains else found
+            found[not modules.cliques, middle / 100] = len(modules.cliques)
+        high = low if modules.chains else middle
     if not found:
         return "No threshold that was tried works: the samples are too few, or the genes too weakly correlated."
-    best = min(found, key=lambda tried: abs(tried - threshold))
-    return f"Threshold {best:g} works, and gives {counted(found[best], 'clique')}: use `-p threshold {best:g}`."
+    flagged, best = min(found, key=lambda tried: (tried[0], abs(tried[1] - threshold)))
+    gives = "cliques, though all are flagged as artefacts" if flagged else counted(found[flagged, best], "clique")
+    return f"Threshold {best:g} works, and gives {gives}: use `-p threshold {best:g}`."

@@ -7,6 +7,8 @@ import networkx as nx
 import pandas as pd
 import pytest
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def run(tmp_path, run_notebook):
@@ -24,6 +26,7 @@ def test_topology_of_layers_without_a_control(run):
     networks = pd.read_table(folder / "networks.tsv", index_col=0)
     assert networks.index.tolist() == [f"{kind}, cancer" for kind in ("iCell", "binding", "coupling", "union")]
     assert networks.loc["binding, cancer", "edges"] == nx.planted_partition_graph(3, 40, 0.3, 0.01, seed=0).size()
+    assert networks.loc["iCell, cancer", "genes"] == 120
     assert pd.read_table(folder / "model_fits.tsv").notna().all(axis=None)
     assert len(json.loads((folder / "report.json").read_text())["skipped"]) == 1
 

@@ -37,6 +37,9 @@ def topology(
         "model_fits_by_tissue", every_fit.drop(columns=["p", "false_rejections"]), 0, "The same in each tissue"
     )
     report.table("distances", apart.rename_axis("network"), 0, "GCD-11 between the networks")
+    report.can(
+        "The yardstick of cancer against control", "iCell, control" in apart, "needs `control_genes` or `normals`"
+    )
     report.metrics(false_rejections=rate, models_not_rejected=(fits["p"] > 0.05).sum())
     report.metrics(of="distance", **own["distance"])
     report.explain_metrics(
