@@ -11,6 +11,7 @@ from scipy import special
 
 from omicslib import genome, preprocess
 from omicslib.errors import InputError, a_few
+from omicslib.preprocess.annotations import are_dates, as_days
 
 __all__ = ["artefact_flags"]
 
@@ -121,7 +122,9 @@ def _judged(
             found["batch"] = _follows(explaining, "batch")
             found["depth"] = _follows(explaining, "depth") or depths[i]
             ordered, where = orders[i]
-            sorted_by = any(share >= 0.75 * ordered for share, kind, _ in explaining if kind in ("biology", ""))
+            sorted_by = any(
+                share >= 0.75 * ordered for share, kind, _ in explaining if kind in ("biology", "outcome", "")
+            )
             found["file order"] = "" if sorted_by else where
         found["non-coding"] = _non_coding(leading, known, usual)
         found["assay floor"] = _at_floor(values, floor) if varies else ""
@@ -353,11 +356,7 @@ def _spearman(levels: np.ndarray, numbers: np.ndarray) -> np.ndarray:
 
 def _as_numbers(column: pd.Series) -> np.ndarray | None:
     """Numbers or dates with more than two values, as numbers."""
-    text = column.astype(str)
-    numbers = pd.to_numeric(text, errors="coerce")
-    if numbers.isna().any() and text.str.match(r"\d{1,4}[-/.]\w{1,3}[-/.]\d{2,4}").all():
-        dates = pd.to_datetime(text, errors="coerce", format="mixed", utc=True)
-        numbers = (dates - dates.min()).dt.total_seconds()
+    numbers = as_days(column)[0] if are_dates(column) else pd.to_numeric(column.astype(str), errors="coerce")
     return numbers.to_numpy(dtype=float) if numbers.notna().all() and numbers.nunique() > 2 else None
 
 

@@ -1,4 +1,4 @@
-"""The clique method: speed against plain NumPy and lifelines, memory, refusals, and the survival test's false alarms.
+"""The clique method: speed against plain NumPy, memory, refusals, and the survival test's false alarms.
 
     python -m tests.benchmarks.bench_cliques [FOLDER...]
 
@@ -65,11 +65,6 @@ def search_speed(cohorts):
 def survival(expression, clinical):
     key = sorted(cliques.find_modules(cliques.coexpression_network(expression)).gene_sets()["key genes"])
     genes = expression.loc[key]
-    ours, plain = race(
-        lambda: cliques.repeated_splits(genes, clinical, 10),
-        lambda: [cliques.split_test(genes, clinical, seed=seed) for seed in range(10)],
-    )
-    show("Survival splits of GBM: lifelines / repeated_splits", f"{plain / ours:.0f} times")
     share = (cliques.repeated_splits(genes, clinical, 4000, shuffle=True)["p"] < 0.05).mean()
     show("Shuffled survival, GBM: splits with p < 0.05, of 4,000", f"{share:.1%}", "about 5%", 0.035 < share < 0.065)
     rng, p = np.random.default_rng(0), []
