@@ -87,7 +87,7 @@ def _with_tables(html: str, renderer: Any) -> str:
     for link in soup.select("a[href]"):
         link["href"] = renderer.address(link["href"]) or link["href"]
     for table in soup.select("table"):
-        head, *rows = [row.select("th, td") for row in table.select("tr")] or [[]]
+        head, *rows = [list(row.select("th, td")) for row in table.select("tr")] or [[]]
         if head and all(len(row) == len(head) for row in rows):  # pandas merges cells for a nested index
             cells = [[Markup(cell.decode_contents()) if cell.find() else cell.text for cell in row] for row in rows]
             fitted.append(pages.table([cell.text for cell in head], cells))

@@ -1,6 +1,5 @@
 """What a sweep covers: a notebook, the values to try, and the parameters that stay fixed."""
 
-import functools
 import hashlib
 import math
 import re
@@ -43,7 +42,8 @@ class Grid:
 
 def define(target: str, axes: Mapping[str, str], fixed: Mapping[str, str], files: Sequence[Path] = ()) -> Grid:
     """The grid for a notebook's number or a YAML file. `axes` and `fixed` replace what it and parameter `files` say."""
-    file = _read(target) if target.lower().endswith((".yaml", ".yml")) else {"notebook": target, "grid": {}}
+    is_file = target.lower().endswith((".yaml", ".yml"))
+    file: dict[str, Any] = _read(target) if is_file else {"notebook": target, "grid": {}}
     own = file.get("parameters", {})
     if both := (axes.keys() & fixed.keys()) | (file["grid"].keys() & own.keys()):
         raise InputError(f"{min(both)} is both swept and fixed: keep one")
@@ -55,8 +55,8 @@ def define(target: str, axes: Mapping[str, str], fixed: Mapping[str, str], files
     values = {name: _axis(notebook, name, texts) for name, texts in swept.items()}
     if (count := math.prod(map(len, values.values()))) > MOST_POINTS:
         raise InputError(f"the grid has {count:,} points, and the limit is {MOST_POINTS:,}")
-    layers = [own, parameters.from_files(files, [notebook]), fixed]
-    given = functools.reduce(parameters.overlaid, layers, {})
+    given = parameters.overlaid(parameters.overlaid({}, own), parameters.from_files(files, [notebook]))
+    given = parameters.overlaid(given, fixed)
     given = {name: text for name, text in given.items() if not {name, name.rpartition(".")[2]} & swept.keys()}
     return Grid(notebook, values, parameters.typed(notebook, given), file.get("choose") or _ready_rule(notebook, swept))
 

@@ -5,14 +5,13 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from omicslib.catalogue import Notebook, describe, shipped
-from omicslib.errors import InputError
+from omicslib.errors import InputError, nearest
 from omicslib.settings import SETTINGS, is_setting
 
 DATA = ("example", "paper")
@@ -70,9 +69,8 @@ def check_names(notebooks: Sequence[Notebook], names: Iterable[str], where: str 
     known = list(dict.fromkeys(name for notebook in notebooks for name in notebook.defaults))
     for name in names:
         if name not in known and not ("settings" in known and is_setting(name)):
-            near = get_close_matches(name.lower(), [*known, *(SETTINGS if "settings" in known else ())], n=1)
             who = f"{notebooks[0].name} has no" if len(notebooks) == 1 else "none of the notebooks has a"
-            hint = f"did you mean {near[0]}?" if near else f"there are {', '.join(known)}"
+            hint = nearest(name, [*known, *(SETTINGS if "settings" in known else ())])
             raise InputError(f"{where}{who} parameter {name!r}; {hint}")
 
 

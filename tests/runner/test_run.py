@@ -53,7 +53,7 @@ def test_a_failure_ends_in_one_line_and_leaves_earlier_results_untouched(desk):
     for options, message in [
         ("-p threshold 2", "threshold is 2.0, and no correlation is above 1"),
         ("-p mode die", "the kernel died (exit code -9); it may have run out of memory"),
-        ("-p mode wait --timeout 1", "timed out after 1 s"),
+        ("-p mode wait --timeout 2", "timed out after 2 s"),
     ]:
         result = desk.type(f"run 7 {options}")
         assert (result.exit_code, result.stderr) == (1, f"Error: 07_tiny: {message}\n")

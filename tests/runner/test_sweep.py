@@ -208,14 +208,14 @@ def test_dask_workers_run_the_points_until_the_last_is_killed(desk):
     address = json.loads(Path("scheduler.json").read_text())["address"]
     workers = [desk.start(f"worker {address} {local} --nthreads 1 --no-nanny", cwd="..", **quiet) for _ in range(2)]
 
-    typed = f"sweep 7 -g threshold 0.5,0.6,1.5 -p mode wait --scheduler {address}"
+    typed = f"sweep 7 -g threshold 0.4,0.6,1.5 -p mode wait --scheduler {address}"
     command = desk.start(f"{typed} --out out")
     desk.wait_until(lambda: _waiting_under(workers[0], desk))
     workers[0].kill()
     Path("go").touch()
     assert command.wait(timeout=300) == 1
     desk.wait_until(lambda: not desk.kernels_alive())
-    assert [(row["status"], row["double"]) for row in desk.summary()] == [("ok", "1.0"), ("ok", "1.2"), ("failed", "")]
+    assert [(row["status"], row["double"]) for row in desk.summary()] == [("ok", "0.8"), ("ok", "1.2"), ("failed", "")]
     assert not list(Path("out").glob(".omicslib-partial*"))
 
     Path("go").unlink()
