@@ -50,7 +50,7 @@ class Log(Journal):
         self.put("caution", text)
 
     def add(self, what: str, changes: Iterable[Change]) -> None:
-        for change in changes:
+        for change in (each for each in changes if each.text):  # one without text only carries a guess
             self.note(what, change.text)
             if change.caution:
                 self.caution(f"{what}: {change.text.rstrip('.')}.")

@@ -15,7 +15,11 @@ from omicslib.cli import main
 
 FIRST = [path for path in catalogue.shipped() if path.stem[:2] in ("10", "20", "30", "40")]
 # A mistake that a student might make in each paper's assignment: the right text, and the wrong one.
-MISTAKES = {}
+MISTAKES = {
+    "10": ("g * np.sqrt(up / down)", "g * np.sqrt(down / up)"),
+    "20": ("diffuse(adjacency.T, changed)", "diffuse(adjacency, changed)"),
+    "30": ("np.corrcoef(values)", "abs(np.corrcoef(values))"),
+}
 
 
 def tagged(book, *tags):
