@@ -36,6 +36,7 @@ def amplicons(
 ) -> None:
     """Phrase and save what notebook 42 found, and judge it."""
     _findings(report, listed, control, len(matrices[next(iter(matrices))].columns), window)
+    report.table("toy_kinds", toy_kinds, 0, "The toy's attractors against its copy number", simulated=True)
     for name, table in beside.items():
         report.table(f"{name.replace('8q24.3', 'chr8')}_beside_table_5", table, 0, f"The whole {name} consensus")
     if report.checking:
