@@ -116,7 +116,7 @@ def fit_cox(values: np.ndarray, time: np.ndarray, event: np.ndarray, penalty: fl
     ridge, beta = len(x) * penalty, np.zeros(x.shape[1])
     best = sets.weigh(x @ beta)
     for _ in range(100):
-        curvature = sets.information(x, x) + np.diag(np.where(varies, max(ridge, 1e-11), 1))
+        curvature = sets.information(x, x) + np.diag(np.where(varies, max(ridge, 1e-13 * len(x)), 1))
         slope = (event - sets.expected()) @ x - ridge * beta
         step = np.linalg.solve(curvature, slope)
         if abs(slope @ step) < 1e-8:

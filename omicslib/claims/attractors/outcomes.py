@@ -176,7 +176,7 @@ def _stage_and_grade(report: Report, steps: pd.DataFrame, loaded: Mapping[str, C
         pairs = " and ".join(f"{auc:.0%} of pairs in {c}" for c, auc in rows["auc"].items())
         value = rows["p_tumours"].max() if by == "stage" else rows["auc"].min()
         control = f"random gene sets that do as well: {', '.join(shares)}"
-        report.claims(**{f"{by}_associated": Measured(value, f"it is higher past the step in {pairs}", control)})
+        report.claims("", **{f"{by}_associated": Measured(value, f"higher past the step in {pairs}", control)})
     # Of TCGA's graded cohorts only OV is loaded, and only the example of the authors' package has its mitotic genes.
     ovarian, counts = preprocess.tumours(datasets.cafr_ovarian()), steps["in_top_100"].droplevel("metagene")
     risen = attractors.fold_changes(ovarian, datasets.clinical("OV")["grade"], 2).index[:100]
