@@ -19,9 +19,9 @@ Tables = Mapping[str, pd.DataFrame]
 
 CANCERS = ["BRCA", "COADREAD", "GBM"]
 WHOLE = ["COADREAD", "GBM"]  # the cohorts of which we have every gene, and nearly every tumour
-UNITS = {"measured": "genes kept", "max_degree": "edges at most", "pair_edges": "cross edges", "key_genes": "key genes"}
-UNITS |= {"largest_cliques": "largest cliques", "largest_clique": "genes in each"}
-UNITS |= {"benchmark_20": "genes from the top 20", "benchmark_50": "from the top 50"}
+PHRASES = {"measured": "{:,} genes kept", "max_degree": "degrees up to {}", "pair_edges": "{} cross edges"}
+PHRASES |= {"largest_clique": "cliques of up to {} genes", "largest_cliques": "{} of that size", "key_genes": "{}"}
+PHRASES |= {"benchmark_20": "{} from the top 20", "benchmark_50": "{} from the top 50"}
 IMMUNE = "immun|T cell|B cell|lymphocyte|leukocyte|myeloid|macrophage|neutrophil|antigen|phagocyt"
 MEANINGS = {
     "samples": "Tumours analysed",
@@ -82,9 +82,7 @@ def clique_modules(
     report.can("Maximal modules", sets, f"threshold {threshold} leaves no clique of three or more genes")
     io.write_gene_sets(sets, report.path("modules.gmt"))
     report.table("networks", pd.DataFrame.from_dict(sizes, "index").rename_axis("cohort"), 0, "The networks' sizes")
-    _save(
-        report, "modules", {name: result.modules.table() for name, result in found.items()}, "The best pairs and chains"
-    )
+    _save(report, "modules", {name: found[name].modules.table() for name in found}, "The best pairs and chains")
     by_size = pd.DataFrame({name: result.modules.sizes() for name, result in found.items()}).fillna(0).astype(int)
     report.table("clique_sizes", by_size, 0, "The number of cliques of each size")
     _save(report, "thresholds", scans, "The search at nearby thresholds")
@@ -113,9 +111,7 @@ def _modules_in_words(result: cliques.Search, threshold: float) -> str:
 
 def _search_in_words(report: Report, filtered: Mapping[str, Cohort], found: Searches, resampled: bool) -> str:
     given, aside = report.parameters, sum(int(result.flags["artefact"].sum()) for result in found.values())
-    kept = "; ".join(
-        "{}: {:,} genes in {:,} tumours".format(name, *each.expression.shape) for name, each in filtered.items()
-    )
+    kept = "; ".join("{}: {:,} genes in {:,} tumours".format(name, *filtered[name].expression.shape) for name in found)
     return (
         f"Genes that were zero in at most {given['max_zeros']:.0%} of the tumours ({kept}) were joined where their "
         f"{given['method'].title()} correlation was at least {given['threshold']:g}. Maximal cliques (Bron and "
@@ -132,17 +128,14 @@ def _save(report: Report, name: str, by_cohort: Mapping[str, Any], title: str) -
 def _gap(rows: Mapping[str, Mapping[str, float]], names: Iterable[str], *counts: str) -> Measured:
     """The largest relative gap between our counts and the paper's."""
     gaps = [abs(rows[name][count] / datasets.published_cliques(name)[count] - 1) for name in names for count in counts]
-    phrases = (
-        " and ".join(f"{rows[name][count]:,} {UNITS.get(count, count)}" for count in counts) + f" in {name}"
-        for name in names
-    )
-    return Measured(max(gaps), "; ".join(phrases))
+    ours = {name: [PHRASES.get(each, "{:,} " + each).format(rows[name][each]) for each in counts] for name in names}
+    return Measured(max(gaps), "; ".join(f"{name}: {', '.join(parts)}" for name, parts in ours.items()))
 
 
 def _overlap(lists: Mapping[str, Iterable[str]], kind: str, control: str = "") -> Measured:
     """The lowest Jaccard index between our lists, by cohort, and the paper's."""
     pairs = {name: (set(genes), datasets.published_modules(name)[kind]) for name, genes in lists.items()}
-    phrases = (f"{len(a & b)} of its {len(b)} genes in {name}, and {len(a - b)} more" for name, (a, b) in pairs.items())
+    phrases = (f"{name}: {len(a)} genes, with {len(a & b)} of its {len(b)}" for name, (a, b) in pairs.items())
     return Measured(min(cliques.jaccard(*pair) for pair in pairs.values()), "; ".join(phrases), control)
 
 
@@ -157,28 +150,24 @@ def _whole_cohorts(
     weaker = " and ".join(str(sizes[name]["chain_weaker"]) for name in WHOLE)
     plain = " and ".join(str(_one_signal(report, filtered[name].expression, found[name])) for name in WHOLE)
     again = " and ".join(f"{steady[name]['maximal_stability']:.0%}" for name in WHOLE if name in steady)
-    small = [
-        (c := found[name].modules.sizes()).loc[: (3 + max(c.index, default=3)) // 2].sum() / max(c.sum(), 1)
-        for name in WHOLE
-    ]
-    shared, theirs = (
-        set.intersection(*of("maximal").values()),
-        {*printed["GBM"]["maximal"]} & {*printed["COADREAD"]["maximal"]},
-    )
+    by_size = [found[name].modules.sizes() for name in WHOLE]
+    small = [each.loc[: (3 + each.index.max()) // 2].sum() / each.sum() for each in by_size if len(each)]
+    shared = set.intersection(*of("maximal").values())
+    theirs = set(printed["GBM"]["maximal"]).intersection(printed["COADREAD"]["maximal"])
     report.claims(
         chains_exist=Measured(
             sum(sizes[name]["chain_weaker"] >= needed[name] for name in WHOLE),
             f"chains whose weaker links have {weaker} edges",
-            f"genes simulated from one shared signal, with no stages, give {plain}",
+            f"genes simulated from one shared signal alone give {plain}",
         ),
         maximal_modules=_overlap(of("maximal"), "maximal", f"a resampled cohort's module overlaps ours by {again}"),
         measured=_gap(sizes, WHOLE, "measured"),
         networks=_gap(sizes, WHOLE, "genes", "edges", "max_degree"),
         cliques=_gap(sizes, WHOLE, "cliques"),
-        largest=_gap(sizes, WHOLE, "largest_cliques", "largest_clique"),
+        largest=_gap(sizes, WHOLE, "largest_clique", "largest_cliques"),
         pair_edges=_gap(sizes, WHOLE, "pair_edges"),
         pair=_overlap(of("pair"), "pair"),
-        small_cliques=min(small),
+        small_cliques=min(small, default=None),
         shared_maximal=Measured(cliques.jaccard(shared, theirs), ", ".join(sorted(shared)) or "no gene"),
         shared_pair=len(set.intersection(*of("pair").values())),
     )
@@ -190,10 +179,8 @@ def _one_signal(report: Report, expression: pd.DataFrame, result: cliques.Search
     """The best chain's weaker link, if each gene followed the maximal module as it does, and nothing else."""
     if not result.modules.maximal:
         return 0
-    rng, level = (
-        np.random.default_rng(report.parameters["seed"]),
-        cliques.mean_score(expression, result.modules.maximal),
-    )
+    rng = np.random.default_rng(report.parameters["seed"])
+    level = cliques.mean_score(expression, result.modules.maximal)
     r = expression.loc[result.network.genes].corrwith(level, axis=1).to_numpy()[:, None]
     values = r * level.to_numpy() + np.sqrt(1 - r**2) * rng.normal(size=(len(r), len(level)))
     network = cliques.coexpression_network(pd.DataFrame(values), report.parameters["threshold"])
@@ -203,16 +190,12 @@ def _one_signal(report: Report, expression: pd.DataFrame, result: cliques.Search
 def _with_breast(report: Report, filtered: Mapping[str, Cohort], found: Searches, sizes: Any) -> None:
     # The GDC counts many genes that the paper's RSEM files lack, so the search is repeated on the genes of those.
     matrix = filtered["BRCA-GDC"].expression
-    older = report.inputs.translate(
-        datasets.expression("GBM").index, matrix.index, "The paper's gene list, in BRCA-GDC"
-    )
+    older = report.inputs.translate(datasets.expression("GBM").index, matrix.index, "The paper's genes, in BRCA-GDC")
     matrix = matrix.loc[list(older.values())].set_axis(list(older))
     network = cliques.coexpression_network(matrix, report.parameters["threshold"], report.parameters["method"])
     modules = {name: found[name].modules for name in CANCERS} | {"BRCA-GDC": cliques.find_modules(network)}
     cut = {"BRCA-GDC": cliques.describe(network, modules["BRCA-GDC"]) | {"measured": len(matrix)}}
-    lists = {
-        kind: {name: each.gene_sets()[kind] for name, each in modules.items()} for kind in modules["GBM"].gene_sets()
-    }
+    lists = {k: {name: each.gene_sets()[k] for name, each in modules.items()} for k in modules["GBM"].gene_sets()}
     breast, colon, brain = (lists["chains"][name] for name in ("BRCA-GDC", *WHOLE))
     shared = np.array([len(breast & colon & brain), len(colon & brain), len(breast & colon), len(breast & brain)])
     p = pd.Series({name: _stage_p(filtered[name], modules[name]) for name in ("BRCA", "COADREAD")}, name="p")
@@ -220,7 +203,7 @@ def _with_breast(report: Report, filtered: Mapping[str, Cohort], found: Searches
     report.claims(
         stages=Measured((p < 0.05).sum(), "p = {:.2g} in breast and {:.2g} in colorectal cancer".format(*p)),
         breast_network=_gap(cut, cut, "measured", "genes", "edges", "max_degree", "cliques"),
-        breast_cliques=_gap(sizes, ["BRCA"], "largest_cliques", "largest_clique", "pair_edges"),
+        breast_cliques=_gap(sizes, ["BRCA"], "largest_clique", "largest_cliques", "pair_edges"),
         breast_chain=sizes["BRCA"]["chain_weaker"],
         breast_maximal=_overlap({name: lists["maximal"][name] for name in ("BRCA", "BRCA-GDC")}, "maximal"),
         breast_pair=_overlap({"BRCA": lists["pair"]["BRCA"]}, "pair"),
@@ -312,15 +295,11 @@ def _validation_files(
     io.write_gene_sets(key, report.path("key_genes.gmt"))
     _save(report, "hub_scores", scores, "cytoHubba's twelve scores")
     _save(report, "bootstrap", returns, "The share of resamples with each gene")
-    _save(
-        report, "coefficients", {name: test.coefficients for name, test in once.items()}, "The first split's Cox model"
-    )
+    _save(report, "coefficients", {name: once[name].coefficients for name in once}, "The first split's Cox model")
     _save(report, "splits", {name: pd.concat(runs[name], names=["test"]) for name in runs}, "The test on each split")
     _save(report, "control_draws", {name: each.null for name, each in controls.items()}, "The mean z of each draw")
     if key:
-        report.methods(
-            "The genes of the modules, the key genes, were compared with twelve hub scores (Chin et al. 2014)."
-        )
+        report.methods("The modules' genes, the key genes, were compared with twelve hub scores (Chin et al. 2014).")
     if terms:
         every = pd.concat({kind: pd.concat(terms[kind]) for kind in terms}, names=["collection", "cohort", "set"])
         report.table("enrichment", every.query("overlap > 0"), 0, "Every set that holds a key gene")
@@ -346,9 +325,11 @@ def _hubs_and_survival(report: Report, filtered: Mapping[str, Cohort], hubs: Any
         plain, ridge = (runs[name][f"the paper's genes{end}"]["hazard_ratio"] for end in (", almost no penalty", ""))
         ours, place = runs[name]["key genes"], 100 * (plain < stated).mean()
         result = f"the paper's ratio is at percentile {place:g} of our splits, whose median is {plain.median():.2f}"
+        random = controls[name].p["random genes"]
+        shuffled = 100 * (runs[name]["shuffled survival"]["hazard_ratio"] < stated).mean()
         control = (
-            f"with a ridge penalty, percentile {100 * (ridge < stated).mean():g} and median {ridge.median():.2f}; "
-            f"against random gene sets our key genes have p = {controls[name].p['random genes']:.2f}"
+            f"percentile {100 * (ridge < stated).mean():g} and median {ridge.median():.2f} with a ridge penalty; "
+            f"percentile {shuffled:g} with survival shuffled; our key genes against random ones, p = {random:.2f}"
         )
         report.claims(name, hazard_ratio=Measured(place, result, control))
         rows[name] = {"events": deaths, "paper's hazard ratio": stated, "power": cliques.split_power(deaths, stated)}
@@ -390,10 +371,6 @@ def _terms(report: Report, terms: Mapping[str, Tables]) -> None:
         shared_processes=(cliques.shared_terms(terms["GO process"])["cohorts"] == 3).sum(),
     )
     for claim, named in datasets.published_cliques("terms").items():
-        missed = [
-            f"{term} ({led.get(term, 0)} of {count})" for term, count in named.items() if led.get(term, 0) < count
-        ]
-        result = f"{len(named) - len(missed)} of {len(named)}" + f"; in fewer cancers: {', '.join(missed)}" * bool(
-            missed
-        )
+        missed = [f"{term} ({led.get(term, 0)} of {n})" for term, n in named.items() if led.get(term, 0) < n]
+        result = f"{len(named) - len(missed)} of {len(named)}; leading in fewer cancers: {', '.join(missed) or 'none'}"
         report.claims("", **{claim: Measured(len(named) - len(missed), result)})
