@@ -196,6 +196,10 @@ def _count(p: pd.Series, what: str = "cancers") -> str:
     return f"{(p <= 0.05).sum()} of {len(p)} {what.removesuffix('s') if len(p) == 1 else what}"
 
 
+def _tally(p: pd.Series, control: str = "") -> Measured:
+    return Measured((p <= 0.05).sum(), _count(p), control)
+
+
 def _cited(genes: pd.Index, cited: pd.Series, degree: pd.Series) -> Measured:
     row = stats.hit_rates({"listed": genes}, cited, degree).iloc[0]
     control = "{like_degree:.0%} of degree-matched genes are too (p = {p_matched:.2g})".format(**row)
@@ -223,19 +227,19 @@ def _drivers(report: Report, tables: Tables, first: str) -> None:
     matched = f"{_count(alone['p_matched'], 'networks')} against degree-matched genes"
     up, down = ((by_set[p] <= 0.05).groupby("list").sum() for p in ("p", "p_depleted"))
     switched, everywhere = by_set.filter(like="cancer-", axis=0)["fold"] < 1, list(up.index[up == len(icell)])
-    holds = everywhere == ["always expressed"] and down["always silenced"] == len(icell) and switched.sum() >= 5
+    holds = everywhere == ["always expressed"] and down["always silenced"] == len(icell) and switched.mean() > 0.5
     sets = (
         f"enriched in all: {a_few(everywhere)}; always silenced depleted in {down['always silenced']} of {len(icell)}"
     )
     report.claims(
         drivers_in_all=Measured((icell["p"] <= 0.05).sum(), f"{_count(icell['p'])} (p: {each})", control),
         layers_enriched=Measured((alone["p"] <= 0.05).sum(), f"{_count(alone['p'], 'networks')}: {which}", matched),
-        beyond_degree=(icell["p_matched"] <= 0.05).sum(),
+        beyond_degree=_tally(icell["p_matched"]),
         gene_sets=Measured(bool(holds), f"{sets}; switched sets in {switched.sum()} of {len(switched)}"),
     )
     pathways = tables["pathways"]
     of_cancer = pathways[pathways.index.get_level_values("set").str.contains(_OF_CANCER, case=False)]
-    report.claims(pathways=(of_cancer["q"].groupby("tissue").min() <= 0.05).sum())
+    report.claims(pathways=_tally(of_cancer["q"].groupby("tissue").min()))
     report.claims(estrogen=pathways["p"].get(("breast", "kegg", "Estrogen signaling pathway")))
 
 
@@ -276,8 +280,8 @@ def _shortlists(report: Report, published: dict[str, pd.Series], table_1: pd.Dat
     matched = f"{_count(essential['p_matched'])} against degree-matched genes"
     report.claims(
         survival=Measured(percent(ours), f"{percent(ours):.1f}% of genes: {each}", random),
-        biomarkers=(survival["p"] <= 0.05).sum(),
-        essential=Measured((essential["p"] <= 0.05).sum(), _count(essential["p"]), matched),
+        biomarkers=_tally(survival["p"]),
+        essential=_tally(essential["p"], matched),
     )
     p = atlas["breast"]["MRPL3"]
     report.claims(
