@@ -19,7 +19,20 @@ _LEVEL = 0.05
 
 
 def unit_clusters(fused: Fusion) -> pd.Series:
-    """Each gene's cluster once G's columns have length one. `fused.normalised()` also leaves out genes with no edge."""
+    """Each gene's cluster once G's columns have length one.
+
+    The fit leaves the scale of each column free, and `fused.clusters` inherits it from the start. These do not.
+    `fused.normalised().clusters` is the same, but leaves out the genes that have no edge.
+
+    Parameters
+    ----------
+    fused
+        The result of `fuse`.
+
+    Returns
+    -------
+    The column with each gene's largest entry.
+    """
     return replace(fused, isolated=()).normalised().clusters
 
 
@@ -120,7 +133,25 @@ class Restarts:
 
 
 def restarts(layers: Layers, k: int, starts: int = 10, iterations: int = 1000, seed: int = 0) -> Restarts:
-    """Fuse the layers from 2 to 1,000 random starts. Two seeds have no start in common."""
+    """Fuse the layers from several random starts. Two seeds have no start in common.
+
+    Parameters
+    ----------
+    layers
+        Undirected networks, as a dict by name or as a list. They are taken over the union of their genes.
+    k
+        The number of clusters.
+    starts
+        The number of random starts, from 2 to 1,000.
+    iterations
+        The rounds of each fit.
+    seed
+        Chooses the starts.
+
+    Returns
+    -------
+    The clusters and the last error of each start.
+    """
     require_count("starts", starts, 2, MAX_STARTS)
     require_count("iterations", iterations, 1)
     require_count("seed", seed, 0)

@@ -134,9 +134,20 @@ def partner_scores(
 
 
 def graphlet_rewiring(counts: Sequence[pd.DataFrame]) -> pd.Series:
-    """The paper's score (equations 15 and 16): a gene's mean graphlet distance over all pairs of networks.
+    """The paper's score: a gene's mean graphlet distance over all pairs of networks.
 
-    It takes the networks' `graphlets.orbit_counts`, and gives the genes that all of them have, most rewired first.
+    Parameters
+    ----------
+    counts
+        The `graphlets.orbit_counts` of two or more networks.
+
+    Returns
+    -------
+    The scores of the genes that every network has, most rewired first.
+
+    References
+    ----------
+    Malod-Dognin et al. (2019), equations 15 and 16.
     """
     if len(counts) < 2:
         raise InputError(f"rewiring needs the orbit counts of at least two networks, not {len(counts)}")
