@@ -28,9 +28,8 @@ def behind_calls(variants: Any, layer: pd.DataFrame, genes: pd.Index) -> tuple[p
     table = table.astype({"gene": object, "sample": object, "site": object}).fillna({"site": ""})
     table["effect"] = pd.Categorical(table["effect"].astype(str), EFFECTS, ordered=True)
     table["codon"] = pd.to_numeric(table["codon"], errors="coerce").astype(float).where(lambda codon: codon > 0)
-    table = table[table["gene"].isin(genes) & table["sample"].isin(layer.columns)].sort_values(
-        ["effect", "codon", "site"]
-    )
+    table = table[table["gene"].isin(genes) & table["sample"].isin(layer.columns)]
+    table = table.sort_values(["effect", "codon", "site"])
     hit = events(layer, genes, layer.columns, "aberrations").astype(bool).toarray()
     called = hit[genes.get_indexer(table["gene"]), layer.columns.get_indexer(table["sample"])]
     silent = table[table["effect"] == "silent"].drop_duplicates(["gene", "sample"])

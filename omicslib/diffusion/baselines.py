@@ -36,6 +36,9 @@ def compare_rankings(
     NetICS is the sum of ranks; with `redraws`, "NetICS, corrected" is the `score` of `netics`. Pool1dir is one forward
     diffusion of the aberration frequencies, as in HotNet2. Pool2dir is the lesser of that and a backward diffusion of
     the differential frequencies, as in TieDIE. The two frequencies use no network, and Degree no data.
+
+    The arguments are those of `netics`, and the number of `bootstraps`, at most 1,000. Every method and restart sees
+    the same ones for one `seed`. Without differential genes, the two methods that need them are left out.
     """
     require_count("bootstraps", bootstraps, 0, 1000)
     require_count("redraws", redraws, 0, 10_000)

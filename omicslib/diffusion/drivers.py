@@ -129,6 +129,7 @@ def _mutations(
 ) -> tuple[pd.DataFrame, list[str]]:
     """The three tests, for every gene that may have been sequenced; and notes on what was assumed."""
     notes: list[str] = []
+    only_hits = bool(layer.any(axis=1).all())
     layer = _without_hypermutated(layer, notes)
     observed = _counts(layer)
     listed = observed.index.append(network).unique() if panel is None else _panel(panel, observed)
@@ -136,7 +137,7 @@ def _mutations(
         notes.append(f"{len(strays):,} mutated genes are not on the panel, and were not tested ({a_few(strays)}).")
     rates = rates_for(background, observed.index[(observed > 0) & observed.index.isin(listed)], listed)
     # A MAF does not name the genes without a mutation, but they were tested too, and are evidence on the rate.
-    unnamed = pd.Index([f"unnamed {i}" for i in range((_variants.EXOME - len(listed)) * bool(observed.all()))])
+    unnamed = pd.Index([f"unnamed {i}" for i in range((_variants.EXOME - len(listed)) * only_hits)])
     genes = by_name(listed if panel is not None else listed.append(unnamed if rates is None else rates.index).unique())
     table = pd.DataFrame({"observed": observed.reindex(genes, fill_value=0)})
     own, synonymous = _variants.behind_calls(variants, layer, genes)
@@ -146,7 +147,7 @@ def _mutations(
     codons = pd.concat([own, synonymous]).groupby("gene")["codon"]
     table["reached"] = codons.max() * (1 + 1 / codons.nunique()).clip(upper=1.5)
     table = _count_test(table.fillna({"silent": 0}), rates, layer.shape[1], panel is not None, notes)
-    if len(own):
+    if (own["effect"] != "other").any():
         table = _with_variant_tests(table, own, synonymous)
     else:
         notes.append("Only the numbers of mutated tumours were tested; a MAF with effects and codons finds more.")
@@ -176,7 +177,7 @@ def _count_test(table: pd.DataFrame, rates: Any, tumours: int, given: bool, note
         notes.append(f"The cohort's own {own.sum():,.0f} silent mutations refined the passenger rates.")
     fit = fit_counts(counts, predictors, usual, extra, tumours, given)
     if (size := fit.assayed.sum()) <= LARGEST_PANEL and (given or size <= len(table) / 2):
-        if rates is not None and np.count_nonzero(counts) >= 100:  # fewer cannot tell many drivers from a wide null
+        if np.count_nonzero(counts) >= 100:  # fewer cannot tell many drivers from a wide null
             fit = fit_counts(counts, predictors, usual, extra, tumours, given, size)
         how = f"{len(table):,} genes was given" if given else f"about {fit.assayed.sum():,.0f} genes was recognised"
         notes.append(f"A panel of {how}, and they were judged among themselves.")
@@ -201,8 +202,8 @@ def _against_rates(table: pd.DataFrame, fit: CountModel, rates: Any, tumours: in
     # A mid-p counts half of the observed value's own chance. Without it, Fisher's method is weak on small counts.
     p = np.where(counts > 0, (upper_tail(counts, mean, dispersion) + upper_tail(counts + 1, mean, dispersion)) / 2, 1)
     if (blind := (unknown & ~longer & (counts > 0)).to_numpy()).any():
-        # Where no gene has a rate, the fitted dispersion says whether they differ as widely as human genes do.
-        spread = min(1, 1.5 * np.sqrt(fit.dispersion.min())) if rates is None else 1
+        # Where no gene has a rate, a cohort with enough mutations shows whether they differ as human genes do.
+        spread = min(1, 1.5 * np.sqrt(fit.dispersion.min())) if rates is None and fit.mean.mean() > 0.3 else 1
         p[blind] = np.maximum(p[blind], _at_any_rate(table, np.median(fit.mean), spread, tumours)[blind])
         which = f"{counted(blind.sum(), 'mutated gene')} of unknown length ({a_few(table.index[blind])})"
         notes.append(f"The counts of {which} are called only beyond those of the longest genes; see `background`.")
@@ -212,11 +213,11 @@ def _against_rates(table: pd.DataFrame, fit: CountModel, rates: Any, tumours: in
 def _at_any_rate(table: pd.DataFrame, typical: float, spread: float, tumours: int) -> np.ndarray:
     """The chance of each count in a gene as long as any human one, TTN too, as far as its silent count allows that."""
     genes, edges = np.histogram(np.log(embedded_rates()["rate"]), 40)
-    means = 1 / (1 / (typical * np.exp(spread * edges[1:])) + 1 / tumours)
+    means = -tumours * np.expm1(-typical * np.exp(spread * edges[1:]) / tumours)
     pairs, which = np.unique(table[["count", "silent"]].to_numpy(), axis=0, return_inverse=True)
     silent = means * table["silent"].sum() / table["count"].sum()
     weights = special.softmax(special.xlogy(pairs[:, 1:], silent) - silent + np.log(genes + 1e-9), axis=1)
-    return np.sum(upper_tail(pairs[:, :1], means, 0.1 * spread) * weights, axis=1)[which.ravel()]
+    return np.sum(upper_tail(pairs[:, :1], means, 0.2 * spread) * weights, axis=1)[which.ravel()]
 
 
 def _with_variant_tests(table: pd.DataFrame, own: pd.DataFrame, silent: pd.DataFrame) -> pd.DataFrame:

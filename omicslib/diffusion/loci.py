@@ -11,6 +11,7 @@ from omicslib.diffusion._cohort import checked_calls
 from omicslib.diffusion.passengers import upper_tail
 from omicslib.errors import InputError
 
+GENOME = 5000  # genes; a table with fewer is a panel
 SHORT = 10  # genes; one long gene with the RNA genes inside it, or the unmeasured end of an arm
 NARROW = 100  # genes
 LEAST_PILE = 0.1  # tumours; what chance is taken to give even in a quiet genome
@@ -37,7 +38,8 @@ def loci(calls: pd.DataFrame, degree: pd.Series, literature: Any, mutated: pd.In
         side = pd.DataFrame({"p": 1.0, "q": 1.0, "kind": kind, "observed": pile, "expected": pile.mean()}, genes)
         side = side.assign(group=pd.Series("", genes, object), detail="", peers="", assayed=1.0)
         clues = _clues(genes, degree, literature, role, mutated)
-        for p, q, expected, near, z in _peaks(runs, focal, arm):
+        notable = clues.eval("mutated or papers >= 5 or degree >= 100").to_numpy()
+        for p, q, expected, near, z in _peaks(runs, focal, arm, notable):
             near &= (side["p"] == 1).to_numpy()  # an earlier locus keeps its own gene
             # A giant gene is cited as a suppressor for being fragile, and a peak that lies in one is a fragile site.
             tied = clues.assign(z=z)[near & (z <= 2) & ~(fragile & (sign < 0))]
@@ -73,9 +75,6 @@ class Runs:
         passed = np.r_[0, np.tile(amounts, 2).cumsum()]
         return passed[self.start + self.length] - passed[self.start]
 
-    def covering(self, gene: int) -> np.ndarray:
-        return (gene - self.start) % self.genes < self.length
-
 
 def _focal(runs: Runs, fragile: np.ndarray, arm: pd.Series | None, sign: int) -> np.ndarray:
     """The runs that can point to a gene."""
@@ -84,7 +83,7 @@ def _focal(runs: Runs, fragile: np.ndarray, arm: pd.Series | None, sign: int) ->
         return short | (runs.length <= runs.genes / 10)
     # Over half of an arm is broad, however few genes the arm has and however many copies there are.
     focal = short | (runs.along(1 / arm.map(arm.value_counts()).to_numpy()) <= 0.5)
-    if runs.genes < 5000:  # on a panel, one gene is a whole run, and the ends of the arms are not seen
+    if runs.genes < GENOME:  # on a panel, one gene is a whole run, and the ends of the arms are not seen
         return focal
     # Giant genes hold the fragile sites, and the ends of arms are poorly measured. Both recur with no selection.
     at_end = runs.along(((arm != arm.shift(SHORT)) | (arm != arm.shift(-SHORT))).to_numpy()) > 0
@@ -93,7 +92,7 @@ def _focal(runs: Runs, fragile: np.ndarray, arm: pd.Series | None, sign: int) ->
     return focal & ~at_end if sign < 0 else focal
 
 
-def _peaks(runs: Runs, focal: np.ndarray, arm: pd.Series | None) -> list[tuple[Any, ...]]:
+def _peaks(runs: Runs, focal: np.ndarray, arm: pd.Series | None, notable: np.ndarray) -> list[tuple[Any, ...]]:
     """Each peak's p, q and expected pile; the genes that belong to it; and by what z each falls short of its top."""
     left, place, found = focal.copy(), np.arange(runs.genes), []
     scales = [focal & (runs.length <= longest) for longest in (runs.genes, NARROW)]
@@ -102,17 +101,23 @@ def _peaks(runs: Runs, focal: np.ndarray, arm: pd.Series | None) -> list[tuple[A
         # Narrow runs are tested apart too, since the wide ones make most of the pile that chance gives.
         piles = np.array([runs.pile(left & scale) for scale in scales])
         # An amplicon shatters its arm, so a second peak there must also stand out from the fragments around it.
-        around = unstable * ndimage.uniform_filter1d(piles, SURROUNDINGS, mode="wrap").clip(0)
+        own = [runs.pile(left * scale * np.minimum(runs.length / SURROUNDINGS, 1)) for scale in scales]
+        around = 2 * unstable * (ndimage.uniform_filter1d(piles, SURROUNDINGS, mode="wrap") - own).clip(0)
         expected = np.maximum(piles.mean(axis=1, keepdims=True), LEAST_PILE) + around
         p = upper_tail(piles, expected, DISPERSION)
         scale, peak = np.unravel_index(p.argmin(), p.shape)
         if (q := tests * p[scale, peak]) > SUGGESTIVE:
             break
-        over = left & runs.covering(peak)
+        over = left & ((peak - runs.start) % runs.genes < runs.length)
         left &= ~over
-        ends = pd.Series(runs.start[over] * runs.genes + runs.length[over])[runs.length[over] <= 3 * SHORT]
-        if arm is not None and runs.genes >= 5000 and ends.value_counts().max() >= 0.6 * over.sum():
-            continue  # tumours break where they will, but a germline variant or a misplaced row has the same two ends
+        if runs.pile(focal)[peak] >= 2 * over.sum():  # most of its runs went with an earlier peak, whose flank it is
+            continue
+        # Tumours break where they will, but a germline variant or a misplaced row has the same two ends in all. So
+        # has any break within one gene, which is why a gene that is `notable` on other grounds is spared.
+        ends = pd.Series(runs.start * runs.genes + runs.length)[over & (runs.length <= 3 * SHORT)].value_counts()
+        plain = not notable[runs.pile(over) == over.sum()].any()
+        if arm is not None and runs.genes >= GENOME and plain and ends.max() >= 0.6 * over.sum():
+            continue
         # How far each gene falls short of the peak, against the noise of the runs that cover one and not the other.
         mass = (runs.length + SHORT) ** -0.5  # a narrow run says more of where the target is
         lead, noise = runs.pile((left | over) * mass), runs.pile((left * 1 - over) * mass**2) + np.sum(over * mass**2)
@@ -140,12 +145,8 @@ def _likeliest(tied: pd.DataFrame, role: str) -> tuple[Any, str]:
     if tied["mutated"].any():
         tied, clues = tied[tied["mutated"]], "its own mutations"
     else:
-        used = {
-            "its place": True,
-            f"its citations as {ROLES[role]}": tied["papers"].any(),
-            "its degree": tied["degree"].any(),
-        }
-        clues = ", ".join(clue for clue in used if used[clue])
+        cited = [f"its citations as {ROLES[role]}"] * bool(tied["papers"].any())
+        clues = ", ".join(["its place", *cited, *["its degree"] * bool(tied["degree"].any())])
     odds = (1 + tied["papers"]) * np.sqrt(1 + tied["degree"]) * np.exp(-(tied["z"] ** 2) / 2)
     return odds.idxmax(), f"taken for the target by {' and '.join(clues.rsplit(', ', 1))}"
 
@@ -173,14 +174,8 @@ def in_giants(genes: pd.Index) -> np.ndarray:
 
 def arms(genes: pd.Index) -> pd.Series | None:
     """The chromosome arm of each gene, for genes in genome order. None unless most are human genes."""
-    arm = (
-        genome.human_genes()
-        .places(genes)
-        .reindex(genes)["band"]
-        .astype("string")
-        .str.extract(r"^(\w+?[pq])", expand=False)
-        .fillna("")
-    )
+    band = genome.human_genes().places(genes)["band"].reindex(genes).astype("string")
+    arm = band.str.extract(r"^(\w+?[pq])", expand=False).fillna("")
     # A gene that is unknown, or that an old name puts elsewhere, takes the arm of the genes before it.
     known = arm[arm != ""]
     agreed = known[(known == known.shift(1, fill_value="")) & (known == known.shift(-1, fill_value=""))]

@@ -62,7 +62,7 @@ def prioritise(
     prior, assayed = degree_prior(degree.reindex(table.index, fill_value=0), assayed), assayed > 0.5
 
     # Only the gene that stands for a locus, or for genes that are hit together, is a source.
-    if variants is None:  # a bare list of events may hold amplicons
+    if (table["p_truncating"] == 1).all():  # a bare list of events may hold amplicons
         table["group"] = table["group"].where(table["group"] != "", _hit_together(kinds, table)).fillna("")
     source = (table["group"] == "") | (table["group"] == table.index)
     weights = _without_doubles(source_weights(table["p_driver"].where(source, 1)[genes].to_numpy()), adjacency)
@@ -84,16 +84,13 @@ def prioritise(
     is_driver = (table["q"] <= LEVEL) | (table["p_driver"] <= table["p_mediator"])
     for column in ("q", "q_unweighted"):
         table[column] = table[column].where(is_driver, q_mediator)
-    table["role"] = np.where(
-        (table["p"] <= LEVEL) | (table["q"] <= LEVEL), np.where(is_driver, "driver", "mediator"), ""
-    )
+    table["role"] = np.where(table[["p", "q"]].min(axis=1) > LEVEL, "", np.where(is_driver, "driver", "mediator"))
     product = pd.Series(forward * backward).map(lambda heat: float(f"{heat:.9g}"))  # equal but for rounding is equal
     table["heat"] = everywhere((product.rank(method="min").to_numpy() - 1) / len(genes), 0.0)
     weighed = table["p_driver"] / prior.where(table["p_driver"] <= LEVEL, 1)  # degree alone is no evidence
     table["score"] = table["heat"] - np.log10(2 * np.minimum(weighed, table["p_mediator"]))
-    table = table.assign(
-        z=everywhere(z, np.nan), degree=everywhere(degree, 0), **_annotations(table, known, fold_change)
-    )
+    table["z"], table["degree"] = everywhere(z, np.nan), everywhere(degree, 0)
+    table = table.assign(**_annotations(table, known, fold_change))
     table = table.sort_values(["score", "observed"], ascending=False, kind="stable")
     table["sources"], table["group"] = _sources_and_groups(table, genes, upstream, weights)
     first = ["score", "p", "q", "q_unweighted", "role", "group", "kind", "observed", "expected", "detail", "sources"]

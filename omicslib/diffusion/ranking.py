@@ -67,7 +67,7 @@ def netics(
         The table of `io.read_variants`, for the tests of truncating variants and hotspots. Its silent rows serve as
         `silent`; the others count only where `aberrant` has the call.
     literature
-        The table of `datasets.cancermine`. It only chooses the gene that a locus is named after.
+        The table of `datasets.cancermine`. It helps to name a locus, and to tell a one-gene peak from a germline one.
 
     Returns
     -------

@@ -1,6 +1,6 @@
 """NetICS: speed, scale, and the tests' calibration and power. Needs the papers' data.
 
-Name the parts to run, or none for all: speed, scale, thousand, tumours, planted.
+Name the parts to run, or none for all: speed, scale, thousand, drivers, tumours, loci, planted.
 """
 
 import sys
@@ -11,6 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from omicslib import Network, datasets, diffusion
+from omicslib.diffusion.passengers import embedded_rates
 from tests.benchmarks import baselines
 from tests.benchmarks.harness import in_fresh_process, race, show
 from tests.diffusion import controls
@@ -62,12 +63,15 @@ def scale():
 
 def thousand_tumours():
     network, rng = datasets.signalling_network("current"), np.random.default_rng(0)
-    rates = datasets.passenger_rates()["rate"]
-    aberrant = pd.DataFrame(rng.random((len(rates), 1000)) < 200 * rates.to_numpy()[:, None] / rates.sum(), rates.index)
-    differential, start = list(rng.choice(network.genes, 3000, replace=False)), time.process_time()
-    diffusion.netics(network, aberrant, differential)
+    hit = embedded_rates().dropna(subset="length").sample(250_000, weights="rate", replace=True, random_state=rng)
+    effects = rng.choice(["missense", "silent", "nonsense", "frameshift"], len(hit), p=[0.65, 0.25, 0.06, 0.04])
+    variants = pd.DataFrame({"gene": hit.index, "sample": rng.integers(1000, size=len(hit)), "effect": effects})
+    variants["codon"] = rng.integers(1, hit["length"].to_numpy(dtype=int) + 1)
+    aberrant, differential = controls.as_calls(variants), list(rng.choice(network.genes, 3000, replace=False))
+    start = time.process_time()
+    diffusion.netics(network, aberrant, differential, variants=variants)
     whole, start = time.process_time() - start, time.process_time()
-    diffusion.prioritise(network, aberrant, differential)
+    diffusion.prioritise(network, aberrant, differential, variants=variants)
     return whole, time.process_time() - start
 
 
@@ -77,28 +81,50 @@ def thousand():
     show("  prioritise alone", f"{tests:.1f} s")
 
 
+def drivers():
+    table = pd.DataFrame({cohort: controls.against_mutsig(cohort) for cohort in datasets.MC3_COHORTS}).T
+    silent = {cohort: controls.silent_calls(cohort) for cohort in table.index}
+    table["silent"] = [len(genes) for genes in silent.values()]
+    table.loc["all"] = total = table.sum()
+    print(table.to_string(), "\nCalls from silent variants:", {name: genes for name, genes in silent.items() if genes})
+    for name in ("ours", "unweighted"):
+        known = total[f"{name} known"]
+        show(name, f"{known / total['MutSig2CV known']:.2f} times MutSig2CV; {known / total[name]:.0%} in IntOGen")
+
+
 def tumours():
     rows, rng = {}, np.random.default_rng(1)
-    for cohort in [*controls.SIX, "KICH"]:
+    known = datasets.todays_symbols(datasets.drivers(release=2020)).values()
+    for cohort in [*controls.SIX, "KICH", "COAD"]:
         study = controls.tcga(cohort)
-        network, control = study.network, study.silent_control()
-        result = diffusion.prioritise(*study.arguments, redraws=0, **study.options)
-        scores = pd.DataFrame({"default": result["score"], "gene test": -result["p_driver"]})
-        rows[cohort] = controls.driver_auc(scores.assign(frequency=result["observed"], degree=result["degree"]), cohort)
-        panel = random_hits(pd.Index(rng.choice(network.genes, 30, replace=False)), study.aberrant.shape[1], 2, rng)
-        nulls = {"silent": diffusion.prioritise(*control.arguments, redraws=0, **control.options)}
-        nulls["panel"] = diffusion.prioritise(network, panel, redraws=0)
-        if cohort != "KICH":
-            turned = {"copy number": controls.rotated(datasets.copy_number(cohort), rng)}
-            nulls["rotated"] = diffusion.prioritise(network, turned, redraws=0)
-            dealt = controls.with_shuffled_arms(datasets.copy_number(cohort), np.random.default_rng(0))
-            nulls["arms"] = diffusion.prioritise(network, {"copy number": dealt}, redraws=0)
-        rows[cohort] = {**rows[cohort], **{name: len(calls(null)) for name, null in nulls.items()}}
-        rows[cohort] |= {role: (result["role"][calls(result)] == role).sum() for role in ("driver", "mediator")}
-        rows[cohort]["first passenger"] = result.index.isin(controls.PASSENGERS).argmax() + 1
+        result = diffusion.prioritise(*study.arguments, redraws=0, **study.options).query("q <= 0.05")
+        called = result.query("role == 'driver'").index
+        panel = random_hits(
+            pd.Index(rng.choice(study.network.genes, 30, replace=False)), study.aberrant.shape[1], 2, rng
+        )
+        rows[cohort] = {
+            "drivers": len(called),
+            "known": called.isin(known).sum(),
+            "mediators": len(result) - len(called),
+        }
+        rows[cohort]["silent"] = len(controls.silent_calls(cohort))
+        rows[cohort]["random panel"] = len(calls(diffusion.prioritise(study.network, panel, redraws=0)))
+    print(pd.DataFrame(rows).T.to_string())
+
+
+def loci():
+    network, rows = datasets.signalling_network("current"), {}
+    for cohort, targets in controls.TARGETS.items():
+        copies, targets = datasets.copy_number(cohort), set(targets.split())
+        found = controls.loci(network, copies, literature=datasets.cancermine())
+        at_peaks = {*found.index, *", ".join(found["peers"]).split(", ")}
+        rows[cohort] = {"loci": len(found), "targets": len(targets), "at a peak": len(targets & at_peaks)}
+        rows[cohort]["named"] = len(targets & set(found.index))
+        for control in (controls.rotated, controls.with_shuffled_arms):
+            null = diffusion.recurrence({"copy number": control(copies, np.random.default_rng(0))})
+            rows[cohort][control.__name__] = len(calls(null))
     table = pd.DataFrame(rows).T
-    table.loc["mean of six"] = table.loc[controls.SIX].mean()
-    print(table.round(3).to_string())
+    print(table.to_string(), table.sum().to_dict())
 
 
 def planted():
@@ -120,6 +146,6 @@ def planted():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (speed, scale, thousand, tumours, planted)}
+    parts = {part.__name__: part for part in (speed, scale, thousand, drivers, tumours, loci, planted)}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -1,11 +1,29 @@
 """Cohorts whose right answer is known, for the tests and the benchmark."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 
 from omicslib import datasets, diffusion
 
 SIX = ["BLCA", "BRCA", "LIHC", "LUAD", "LUSC", "UCEC"]
+# Well-known targets of copy number (model-labelled). No list that names a locus was used to write them down.
+TARGETS = {
+    "ESCA": "CCND1 EGFR ERBB2 MYC GATA6 CCNE1 KRAS CDKN2A SMAD4",
+    "LUAD": "TERT MYC CDKN2A EGFR KRAS MDM2 CDK4 CCND1",
+    "GBM": "EGFR CDK4 MDM2 MDM4 PDGFRA CDKN2A PTEN NF1 RB1",
+    "LGG": "CDKN2A EGFR CDK4 PDGFRA MDM4 MYC",
+    "PRAD": "PTEN RB1 CHD1 TP53 CDKN1B NKX3-1 MYC",
+    "BRCA": "ERBB2 CCND1 MYC FGFR1 MDM2 IGF1R PTEN RB1 MAP2K4",
+    # These six were held aside while the rules were chosen.
+    "BLCA": "CDKN2A RB1 E2F3 CCND1 MDM2 PPARG ERBB2 CCNE1 EGFR",
+    "COADREAD": "ERBB2 MYC SMAD4 PTEN APC IGF2",
+    "LIHC": "CCND1 MYC TERT VEGFA CDKN2A RB1 PTEN",
+    "LUSC": "SOX2 FGFR1 CCND1 EGFR CDKN2A PTEN PDGFRA",
+    "OV": "CCNE1 MYC MECOM KRAS PTEN RB1 NF1",
+    "UCEC": "MYC ERBB2 CCNE1 PTEN MECOM",
+}
 PASSENGERS = ["TTN", "RYR2", "OBSCN", "SYNE1", "DMD", "GNB1"]
 
 
@@ -68,9 +86,31 @@ def calls(result):
     return list(result.index[result["q"] <= 0.05])
 
 
+@cache
 def tcga(cohort):
     """A cohort on the current network, with passenger rates that were fitted without it."""
     return datasets.mediator_inputs(datasets.Inputs("paper"), cohort, release="current")
+
+
+def against_mutsig(cohort):
+    """Our calls, with and without the prior, and MutSig2CV's; and how many of each are in IntOGen 2020."""
+    study, known = tcga(cohort), set(datasets.todays_symbols(datasets.drivers(release=2020)).values())
+    result = diffusion.prioritise(*study.arguments, redraws=0, **study.options)
+    q = {"ours": result["q"], "unweighted": result["q_unweighted"], "MutSig2CV": datasets.mutsig(cohort)["q"]}
+    found = {name: set(datasets.todays_symbols(values.index[values <= 0.05]).values()) for name, values in q.items()}
+    return {name: len(genes) for name, genes in found.items()} | {
+        f"{name} known": len(genes & known) for name, genes in found.items()
+    }
+
+
+def silent_calls(cohort):
+    control = tcga(cohort).silent_control()
+    return calls(diffusion.prioritise(*control.arguments, redraws=0, **control.options))
+
+
+def loci(network, copies, **options):
+    result = diffusion.prioritise(network, {"copy number": copies}, redraws=0, **options)
+    return result.query("q <= 0.05 and role == 'driver'")
 
 
 def driver_auc(scores, cohort):

@@ -105,6 +105,13 @@ def test_runs_with_the_same_two_ends_are_germline(copies):
     assert called(copies) == []
 
 
+def test_a_hub_that_is_deleted_alone_is_a_locus_all_the_same(copies):
+    copies.loc["PTEN", :40] = -2
+    hub = Network.from_edges([("PTEN", f"partner {i}") for i in range(100)], directed=True)
+    assert calls(diffusion.prioritise(hub, {"copy number": copies}, redraws=0)) == ["PTEN"]
+
+
+@pytest.mark.slow
 def test_a_locus_is_named_by_mutations_then_by_citations_and_degree_and_lists_its_peers(copies):
     amplify(copies, "ERBB2", range(40), least=6)
     network = Network.from_edges([("GRB7", gene) for gene in ("A", "B", "C")], directed=True)

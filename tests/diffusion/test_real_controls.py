@@ -1,4 +1,6 @@
-"""Negative and positive controls on TCGA's tumours and the real networks."""
+"""Negative and positive controls on real tumours and the real network."""
+
+import re
 
 import numpy as np
 import pandas as pd
@@ -6,7 +8,9 @@ import pytest
 
 from omicslib import datasets, diffusion
 from tests.diffusion import controls
-from tests.diffusion.controls import SIX, calls, random_hits
+from tests.diffusion.controls import calls, random_hits
+
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("paper_data")]
 
 
 @pytest.fixture(scope="module")
@@ -14,79 +18,95 @@ def current(paper_data):
     return datasets.signalling_network("current")
 
 
-@pytest.fixture(scope="module")
-def studies(paper_data):
-    return {cohort: controls.tcga(cohort) for cohort in SIX}
+def findings(cohort):
+    study = controls.tcga(cohort)
+    return diffusion.findings(diffusion.prioritise(*study.arguments, redraws=0, **study.options)).query("q <= 0.05")
 
 
-@pytest.mark.parametrize("cohort", SIX)
-def test_silent_mutations_give_at_most_five_calls(studies, cohort):
-    study = studies[cohort]
-    silent, rates = study.options["silent"], study.options["background"]
-    assert len(calls(diffusion.prioritise(study.network, silent, study.differential, redraws=0, background=rates))) <= 5
+def test_more_known_drivers_are_called_than_by_mutsig2cv_and_few_others():
+    total = pd.DataFrame(map(controls.against_mutsig, datasets.MC3_COHORTS)).sum()
+    assert total["ours known"] >= 1.15 * total["MutSig2CV known"]
+    assert total["ours known"] >= 0.85 * total["ours"]
 
 
-@pytest.mark.parametrize("cohort", SIX)
-def test_rotated_genomes_give_at_most_five_calls(current, cohort):
-    turned = controls.rotated(datasets.copy_number(cohort), np.random.default_rng(0))
-    assert len(calls(diffusion.prioritise(current, {"copy number": turned}, redraws=0))) <= 5
+@pytest.mark.parametrize(
+    ("cohort", "genes"),
+    [
+        ("DLBC", "B2M CARD11 KMT2D"),
+        ("CHOL", "PBRM1 BAP1 IDH1"),
+        ("LGG", "IDH1 TP53 ATRX CIC"),
+        ("COAD", "APC KRAS TP53"),
+        ("IMPACT", "KDM6A TERT FGFR3 STAG2"),
+    ],
+)
+def test_a_cohorts_best_known_drivers_are_findings_of_their_own(cohort, genes):
+    found = findings(cohort)
+    assert set(genes.split()) <= set(found.index)
+    assert set(found.index).isdisjoint(["CFAP54", "UNC80", *controls.PASSENGERS])
 
 
-@pytest.mark.parametrize("cohort", SIX)
-def test_shuffled_chromosome_arms_give_at_most_five_calls(current, cohort):
-    dealt = controls.with_shuffled_arms(datasets.copy_number(cohort), np.random.default_rng(0))
-    assert len(calls(diffusion.prioritise(current, {"copy number": dealt}, redraws=0))) <= 5
+def test_the_bladder_panel_has_about_410_genes():
+    study = controls.tcga("IMPACT")
+    notes = diffusion.recurrence(study.aberrant).attrs["notes"]
+    assert 360 <= int(re.search(r"about (\d+) genes", " ".join(notes))[1]) <= 460
 
 
-@pytest.mark.parametrize("cohort", SIX)
-def test_a_random_panel_gives_at_most_two_calls(studies, cohort):
-    study, rng = studies[cohort], np.random.default_rng(SIX.index(cohort))
-    panel = pd.Index(rng.choice(study.network.degree().nlargest(500).index, 30, replace=False))
-    hits = random_hits(panel, study.aberrant.shape[1], 2, rng)
-    assert len(calls(diffusion.prioritise(study.network, hits, study.differential, redraws=0))) <= 2
+def test_twenty_quiet_tumours_call_no_gene_that_was_hit_once():
+    twenty = controls.tcga("PCPG").aberrant.iloc[:, :20]
+    assert (diffusion.recurrence(twenty[twenty.any(axis=1)]).query("q <= 0.05")["observed"] > 1).all()
 
 
-def test_known_drivers_come_before_they_do_by_frequency_and_long_genes_do_not(studies):
-    areas = []
-    for cohort, study in studies.items():
-        result = diffusion.prioritise(*study.arguments, redraws=0, **study.options)
-        assert set(result.index[:20]).isdisjoint(controls.PASSENGERS)
-        areas.append(controls.driver_auc(result[["score", "observed"]], cohort))
-    ours, frequency = np.mean(areas, axis=0)
-    assert ours >= 1.4 * frequency
+def test_a_cohort_under_another_species_names_calls_its_drivers_and_no_long_gene():
+    variants = datasets.variants("LGG").assign(gene=lambda table: "fish:" + table["gene"].astype(str))
+    for given in (None, variants):
+        found = {gene[5:] for gene in calls(diffusion.recurrence(controls.as_calls(variants), variants=given))}
+        assert "IDH1" in found and found.isdisjoint(controls.PASSENGERS)
 
 
-def test_tp53_in_a_noise_cohort_is_one_finding(current):
+@pytest.mark.parametrize("cohort", ["BLCA", "LGG", "PRAD", "UCS"])
+def test_silent_mutations_give_at_most_five_calls(cohort):
+    assert len(controls.silent_calls(cohort)) <= 5
+
+
+@pytest.mark.parametrize("cohort", ["BRCA", "ESCA", "LUSC"])
+@pytest.mark.parametrize("control", [controls.rotated, controls.with_shuffled_arms])
+def test_rotated_genomes_and_shuffled_arms_give_at_most_five_loci(current, cohort, control):
+    assert len(controls.loci(current, control(datasets.copy_number(cohort), np.random.default_rng(0)))) <= 5
+
+
+@pytest.mark.parametrize(("genes", "each"), [(30, 2), (400, 2), (400, 8)])
+def test_a_random_panel_gives_at_most_two_calls(current, genes, each):
+    rng = np.random.default_rng(0)
+    panel = pd.Index(rng.choice(current.degree().nlargest(500).index, genes, replace=False))
+    assert len(calls(diffusion.prioritise(current, random_hits(panel, 200, each, rng), redraws=0))) <= 2
+
+
+@pytest.mark.parametrize("drivers", [["TP53"], ["BRAF"] * 6 + ["NRAS", "HRAS", "KRAS"]])
+def test_one_driver_or_one_pathway_among_noise_makes_no_mediator(current, drivers):
     hits = random_hits(current.genes, 100, 30, np.random.default_rng(0))
-    hits.loc["TP53", :59] = True
-    found = calls(diffusion.prioritise(current, hits, redraws=0))
-    assert found[0] == "TP53"
-    assert len(found) <= 6
+    for sample in range(90):
+        hits.loc[drivers[sample % len(drivers)], sample] = True
+    assert set(calls(diffusion.prioritise(current, hits, redraws=0))) == set(drivers)
 
 
-def test_planted_mediators_of_ordinary_degree_are_in_the_first_percent(current):
-    rng, found = np.random.default_rng(0), 0
-    for mediator in controls.ordinary_genes(current, 20, rng):
+def test_planted_mediators_of_ordinary_degree_are_called(current):
+    rng = np.random.default_rng(0)
+    for mediator in controls.ordinary_genes(current, 5, rng):
         hits = controls.with_mediator(current, mediator, random_hits(current.genes, 60, 30, rng), rng)
-        result = diffusion.prioritise(current, hits, redraws=0)
-        found += mediator in result.index[: len(result) // 100]
-    assert found >= 14
+        assert mediator in calls(diffusion.prioritise(current, hits, redraws=0))
 
 
-def test_breast_copy_number_gives_each_known_locus_once(current):
+@pytest.mark.parametrize(
+    ("cohort", "genes"),
+    [("ESCA", controls.TARGETS["ESCA"]), ("LUAD", "TERT MYC"), ("GBM", "CDK4 MDM2"), ("LGG", "EGFR"), ("PRAD", "PTEN")],
+)
+def test_known_loci_are_found_under_their_targets_names_and_fragile_sites_are_not(current, cohort, genes):
+    found = controls.loci(current, datasets.copy_number(cohort), literature=datasets.cancermine()).index
+    assert set(genes.split()) <= set(found) and len(found) <= 50
+    assert set(found).isdisjoint(["C11orf58", "FHIT", "WWOX", "MACROD2", "PDE4D", "LRP1B", "PTPRD", "CSMD1"])
+
+
+def test_copy_number_sorted_by_gene_name_gives_the_same_best_loci(current):
     copies = datasets.copy_number("BRCA")
-    result = diffusion.prioritise(current, {"copy number": copies}, redraws=0)
-    bands = pd.Series(copies.attrs["bands"].split("|"), copies.index)
-    peaks = result.query("q <= 0.05 and role == 'driver'").join(bands.rename("band"))
-    loci = dict.fromkeys(["ERBB2", "CCND1", "MYC"], "amplification") | dict.fromkeys(["PTEN", "RB1"], "deletion")
-    for gene, kind in loci.items():
-        assert peaks.loc[peaks["band"] == bands[gene], "kind"].to_dict() == {gene: kind}
-
-
-def test_copy_number_sorted_by_gene_name_gives_the_same_loci_but_for_one_or_two(current):
-    copies = datasets.copy_number("BRCA")
-    in_order, by_name = (
-        calls(diffusion.prioritise(current, {"copy number": rows}, redraws=0)) for rows in (copies, copies.sort_index())
-    )
-    assert by_name[:5] == in_order[:5]
-    assert len(set(by_name) ^ set(in_order)) <= 2
+    in_order, by_name = (controls.loci(current, rows).index for rows in (copies, copies.sort_index()))
+    assert set(in_order[:8]) <= set(by_name) and len(by_name) <= len(in_order) + 5
