@@ -8,6 +8,7 @@ import pytest
 
 from omicslib import datasets
 
+pytestmark = pytest.mark.slow
 GENES, PATIENTS = [f"g{i}" for i in range(80)], [f"TCGA-AB-{i:04}" for i in range(24)]
 UPSTREAM, DOWNSTREAM, MEDIATOR = GENES[:6], GENES[6:12], "<b>$x$"
 
@@ -49,16 +50,15 @@ def test_an_amplicon_beside_the_mutations_is_one_finding(run):
 
 
 def test_a_maf_alone_gives_ten_reasoned_genes_and_a_negative_control(tmp_path, run_notebook, paper_data):
-    tables = {"Missense_Mutation": datasets.mutations("LUSC"), "Silent": datasets.mutations("LUSC", silent=True)}
-    variants = [
-        (table.index[gene], table.columns[tumour], kind)
-        for kind, table in tables.items()
-        for gene, tumour in np.argwhere(table)
-    ]
-    header = ["Hugo_Symbol", "Tumor_Sample_Barcode", "Variant_Classification"]
-    pd.DataFrame(variants, columns=header).to_csv(tmp_path / "lung.maf", sep="\t", index=False)
-    folder = run_notebook("20", aberrations="lung.maf")
+    variants = datasets.variants("UCS").query("effect in ['missense', 'nonsense', 'silent']")
+    variants = variants.assign(change="p.A" + variants["codon"].fillna(1).astype(int).astype(str) + "V")
+    header = ["Hugo_Symbol", "Tumor_Sample_Barcode", "Variant_Classification", "HGVSp_Short"]
+    variants[["gene", "sample", "effect", "change"]].to_csv(
+        tmp_path / "uterus.maf", sep="\t", index=False, header=header
+    )
+    folder = run_notebook("20", aberrations="uterus.maf")
     ten = pd.read_csv(folder / "findings.tsv", sep="\t", index_col=0).head(10)
-    assert {"TP53", "CDKN2A", "NFE2L2", "KEAP1", "PIK3CA", "PTEN"} <= set(ten.index[ten["known_driver"]])
+    assert {"TP53", "FBXW7", "PPP2R1A", "PIK3CA", "PTEN", "KRAS"} <= set(ten.index[ten["known_driver"]])
     assert ten["reason"].str.match("Mutated in|Downstream of").all()
+    assert "variants are at codon 12" in ten.loc["KRAS", "reason"]
     assert json.loads((folder / "metrics.json").read_text())["silent_calls"] <= 5
