@@ -36,7 +36,8 @@ def fused_clusters(
     """Notebook 10. `fits` are the first cancer's by start, `runs` every state's by choice of layers."""
     curves, icell = pd.DataFrame({start: fit.error for start, fit in fits.items()}), fused.network(top)
     edges = {state: {f"{name} edges": net.n_edges for name, net in nets.items()} for state, nets in states.items()}
-    sizes = pd.DataFrame(edges).T.assign(genes=[len(run["iCell"].G) for run in runs.values()])
+    sizes = pd.DataFrame(edges).T
+    sizes.insert(1, "genes", [len(run["iCell"].G) for run in runs.values()])
     report.table("layer_sizes", sizes.rename_axis("tissue"), 0, "Genes and edges of each tissue's layers")
     report.table("error", curves.round(5), 0, "The relative square error after each round, by start")
     report.table("starts", curves.iloc[-1].rename("last error").rename_axis("start"), 0, "The last round's error")
@@ -69,7 +70,7 @@ def fused_clusters(
         report.claims(overlap=100 * (shared / overlap["only"].groupby("tissue").sum()).max())
         errors = pd.DataFrame({state: run["iCell"].error for state, run in runs.items()})
         fall = (errors.iloc[-(iterations // 10) - 1] - errors.iloc[-1]).abs().max()
-        rises = f"{(errors.diff() > 1e-5).sum(axis=None)} rounds raise it"
+        rises = f"{(errors.diff() > 1e-5).to_numpy().sum()} rounds raise the error"
         settled = (curves <= curves.iloc[-1][["paper", "random"]].max() + 0.005).idxmax()
         # The start ignores `seed`. Another order of the genes changes the eigensolver's first vector, and every sum.
         order = np.random.default_rng(0).permutation(fused.G.index)
@@ -162,10 +163,10 @@ def _judge_enrichment(report: Report, percent: pd.DataFrame, singles: list[str],
     if report.judging:
         lead = mean["iCell"] - mean[singles].max(axis=1)
         over_all = (mean["iCell"] - mean.drop(columns="iCell").max(axis=1))[published]
-        both = "{kegg:+.1f} percentage points in KEGG, and {go:+.1f} in GO".format
+        both = "a lead of {kegg:z.1f} percentage points in KEGG, and {go:z.1f} in GO".format
         scaled = f"with unit columns, {ahead[unit]}: the iCell is {lead[unit, main]:+.1f} points from the best layer"
         level, unit_level = mean["iCell"][published, main], mean["iCell"][unit, main]
-        pairs = "{reactome:+.1f} percentage points in Reactome, and {go:+.1f} in GO".format(**over_all)
+        pairs = "a lead of {reactome:z.1f} percentage points in Reactome, and {go:z.1f} in GO".format(**over_all)
         worse = lead[published][["kegg", "go"]].min()
         report.claims(
             reactome_tissues=Measured(int(ahead[published].split()[0]), f"{ahead[published]} tissues", scaled),
@@ -179,7 +180,7 @@ def _judge_baselines(report: Report, compared: pd.DataFrame, history: pd.DataFra
     rows = compared.groupby("method").first()  # on all genes, for a method that can take them
     three, natural = rows["reactome"].filter(["SNF", "GraphFuse", "SC-ML"]), rows["reactome"]["NG-WSSNMTF"]
     enriched = ", ".join(f"{name} {value:.0f}%" for name, value in three.items())
-    drift = f"GᵀG is up to {history['drift'].max():.2g} from I"
+    drift = f"entries of GᵀG drift from I by up to {history['drift'].max():,.0f}"
     count, median, alone = rows.loc["MCL", ["clusters", "median size", "alone"]]
     shape = f"{count:,.0f} clusters of median size {median:.0f}, with {alone / genes:.0%} of genes alone"
     report.claims(

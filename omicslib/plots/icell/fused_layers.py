@@ -8,6 +8,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.spatial.distance import pdist, squareform
 
@@ -29,6 +30,7 @@ def fusion_idea(layers: Mapping[str, Network], g: pd.DataFrame, icell: Network) 
         [*each[:3], each[4]], networks.items(), np.roll(_PAPER[:4], -1), strict=True
     ):
         draw_network(network, ax, places, lines=dict.fromkeys(map(tuple, network.edges().to_numpy()), colour))
+        ax.add_artist(Rectangle((0, 0), 1, 1, color="#F3F3F3", transform=ax.transAxes, zorder=0))
         ax.set_title(name, color=colour, weight="bold")
     factor_grid(g / g.max(), "G", each[3])
     for x, step in ((-0.85, "fuse"), (1.45, "cut")):
