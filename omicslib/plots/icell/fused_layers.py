@@ -22,7 +22,7 @@ _PAPER = [*(COLOURS[i] for i in (3, 1, 0, 2, 4, 5, 7)), GREY]  # the paper's pin
 
 def fusion_idea(layers: Mapping[str, Network], g: pd.DataFrame, icell: Network) -> Figure:
     """Three layers over nine genes, the G that they share, and the iCell that is cut from it."""
-    figure, each = panels(5, size=(2.05, 2.3), width_ratios=[1, 1, 1, 0.5, 1])  # type: ignore[arg-type]
+    figure, each = panels(5, size=(2.05, 2.3), width_ratios=[1, 1, 1, 0.5, 1])
     across, up = [-0.7, -1.4, -0.7, -0.6, 0, 0.6, 0.7, 1.4, 0.7], [0, -0.6, -1.2, 0.6, 1.4, 0.6, 0, -0.6, -1.2]
     places = dict(zip(g.index, zip(across, up, strict=True), strict=True))
     networks = {**layers, "iCell": icell}

@@ -143,7 +143,7 @@ def volcano(table: pd.DataFrame, labels: Sequence[str], ax: Axes | None = None, 
 
 def _called_points(ax: Axes, points: pd.DataFrame, q: pd.Series, named: pd.Index) -> None:
     for rows, colour, name in ((q > 0.05, GREY, "q > 0.05"), (q <= 0.05, COLOURS[1], "q ≤ 0.05")):
-        ax.scatter(*points[rows].to_numpy().T, 9, colour, linewidths=0, rasterized=True, label=name)
+        ax.scatter(*points[rows].to_numpy().T, s=9, c=colour, linewidths=0, rasterized=True, label=name)
     for twofold in (-1, 1):
         ax.axvline(twofold, color="black", linewidth=0.7, linestyle=":")
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1), handletextpad=0)
