@@ -147,9 +147,8 @@ def _from_neighbours(
     while left.size:
         near = np.argpartition(rough, width)[:width] if width < len(rough) else np.arange(len(rough))
         shared = present[near] & present[gene]
-        differences, counts = known[near], np.count_nonzero(shared, axis=1)
-        differences -= known[gene]
-        exact = np.einsum("ij,ij,ij->i", differences, differences, shared) / counts
+        differences, counts = (known[near] - known[gene]) * shared, shared.sum(axis=1)
+        exact = np.einsum("ij,ij->i", differences, differences) / counts
         order = near[np.argsort(exact, kind="stable")[: np.count_nonzero(counts)], None]
         ranks = (have := present[order, gaps[left]]).cumsum(axis=0)
         donors = have & (ranks <= k)
