@@ -65,7 +65,8 @@ def parameter_file(inputs: Inputs, cohort: Cohort) -> str:
         role = role[~role.index.astype(str).str.contains(r"\(column \d+\)$")]  # a repeated name is no one column's
         settings |= {f"{kind}_columns": list(role.index[role == kind]) for kind in ("technical", "biological")}
     for parameter, path in reversed(paths.items()):
-        for name, value in inputs.files.guesses.get(path, {}).items() if path else ():
+        guesses = {"ignore_columns": "", "keep_columns": ""} if parameter == "expression" else {}
+        for name, value in (guesses | inputs.files.guesses.get(path, {})).items() if path else ():
             hidden, plain = "#" * name.startswith("#"), name.lstrip("#")
             # A setting for one file must not reach a second cohort that is given beside this one.
             if plain not in inputs.files.settings and f"{parameter}.{plain}" not in inputs.files.settings:

@@ -46,7 +46,7 @@ _WORDS = [
     ),
 ]
 _KINDS = [(kind, re.compile(rf"\b(?:{pattern})\b")) for kind, pattern in _WORDS]
-_DATE = r"\d{1,4}([-./])(\d\d?|[A-Za-z]{3})\1\d{1,4}([ T][\d:.]+Z?)?"
+_DATE = r"\d{1,4}([-./ ])(\d\d?|[A-Za-z]{3})\1\d{1,4}([ Tt][\d:.]+[Zz]?)?"
 _DATE_FORMS = ("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%m-%y", "%m-%d-%y", "%d-%b-%Y", "%d-%b-%y")
 TRUTH = dict.fromkeys(("1", "1.0", "true", "yes", "y"), 1.0) | dict.fromkeys(("0", "0.0", "false", "no", "n"), 0.0)
 
@@ -117,7 +117,7 @@ def are_dates(column: pd.Series) -> bool:
 
 def as_days(cells: pd.Series) -> list[pd.Series]:
     """Dates as numbers of days: once for each different reading, day or month first, that fits the most cells."""
-    text = cells.astype(str).str.replace(r"[ T][\d:.]+Z?$", "", regex=True).str.replace(r"[./]", "-", regex=True)
+    text = cells.astype(str).str.replace(r"[ T]\d+:[\d:.]+Z?$", "", regex=True).str.replace(r"[./ ]", "-", regex=True)
     parsed = [pd.to_datetime(text, format=form, errors="coerce") for form in _DATE_FORMS]
     best = [(dates - pd.Timestamp(0)).dt.days for dates in parsed if dates.count() == max(map(pd.Series.count, parsed))]
     return [days for i, days in enumerate(best) if not any(days.equals(other) for other in best[:i])]

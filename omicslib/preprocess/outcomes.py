@@ -138,6 +138,8 @@ class _Table:
         times = [name for name, text in values.items() if text.str.fullmatch(r"[\d.,]+").all() and text.nunique() > 2]
         events = [name for name, text in values.items() if text.nunique() == 2]
         events = [name for name in events if all(_DIGIT.fullmatch(c) or _meaning(c) >= 0 for c in set(values[name]))]
+        if not times and (dates := self.cells.columns.difference(list(values))).size:
+            return f" (dates, as in {a_few(dates)}, are written as 2020-01-31, and the date of entry is named first)"
         if len(times) == len(events) == 1:
             return f" (by their values, {advice(time_column=times[0], event_column=events[0])})"
         return f" (by their values, one of {a_few(times, 8)} and one of {a_few(events, 8)})" if times and events else ""

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -47,10 +48,7 @@ def one_column_each(
     for labels in [measures, *ends]:
         sets: dict[str, dict[str, str]] = {}
         for name, label in labels.items():
-            stem = (
-                re.sub(rf"(?<![^\W_])({'|'.join(map(re.escape, label))})(?![^\W_])[\W_]*", "", name) if label else name
-            )
-            sets.setdefault(" ".join(label), {})[stem.rstrip(" _.-:([")] = name
+            sets.setdefault(" ".join(label), {})[_without(label, name).lower()] = name
         largest = max(sets.values(), key=len)
         sets = {label: each for label, each in sets.items() if 2 * len(each.keys() & largest) > len(largest) > 1}
         wanted = [label for label, each in sets.items() if label in keep or set(each.values()) & set(keep)]
@@ -61,8 +59,14 @@ def one_column_each(
         chosen = sets.pop(label := min(wanted or sets, key=ranks.__getitem__))
         text = f"Each sample has several columns: {label or 'the plain one'} is read, and not {a_few(sets)}"
         change = Change(f"{text} (`keep_columns` names another)", labels is not measures, {"keep_columns": label})
-        return table[list(chosen.values())].set_axis(list(chosen), axis=1), [change]
+        return table[list(chosen.values())].rename(columns=partial(_without, label.split())), [change]
     return table, []
+
+
+def _without(label: list[str], name: str) -> str:
+    for word in label:
+        name = re.sub(rf"(?<![^\W_]){re.escape(word)}(?![^\W_])[\W_]*", "", name)
+    return name.rstrip(" _.-:([")
 
 
 def _vary_alike(table: pd.DataFrame, sets: dict[str, dict[str, str]], listed: Collection[str]) -> bool:

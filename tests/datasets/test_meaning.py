@@ -326,7 +326,7 @@ def test_a_unit_that_the_values_contradict_is_refused(files):
     assert io.read_clinical(path, **advice(refusal(io.read_clinical, path)))["time"].max() == 3500
 
 
-@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%b-%y"])
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%b-%y", "%d %b %Y"])
 def test_survival_is_the_days_between_two_dates(files, form):
     stored = pd.read_csv(MEANING / "survival-as-dates/last_follow_up.csv", parse_dates=[1, 2])
     written = stored.assign(**{name: stored[name].dt.strftime(form) for name in stored.columns[1:3]})
@@ -393,7 +393,8 @@ MEANINGFUL = {
 }
 
 
-@settings(max_examples=12)
+@pytest.mark.slow
+@settings(max_examples=20)
 @given(
     st.lists(st.from_regex(r"[xqz]{1,3}\d", fullmatch=True), min_size=6, max_size=6, unique=True), st.integers(1, 63)
 )

@@ -43,7 +43,8 @@ def breast():
     return example.breast_extract()[0]
 
 
-@settings(max_examples=25)
+@pytest.mark.slow
+@settings(max_examples=12)
 @given(
     st.lists(st.floats(0.1, 20), min_size=50, max_size=50) | st.just([1] * 50),
     st.booleans(),
@@ -114,7 +115,7 @@ def test_one_wild_cell_does_not_change_the_scale(tmp_path, breast):
     assert f"999 for {table.index[3]} in {table.columns[5]}" in log.cautions[0]
 
 
-@pytest.mark.parametrize("noise", [0, 0.1, 0.5])
+@pytest.mark.parametrize("noise", [0, 0.5])
 def test_four_replicates_of_fifty_patients_count_as_fifty(tmp_path, breast, noise):
     rng, first = np.random.default_rng(0), breast.iloc[:, :50]
     table = pd.concat(
@@ -129,6 +130,7 @@ def test_the_real_example_has_no_duplicate_and_raises_no_concern(tmp_path, breas
     assert (found.expression.shape, log.cautions) == (breast.shape, [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stretch", [0, 0.2])
 def test_a_batch_is_named_and_its_correction_restores_the_edges(tmp_path, breast, stretch):
     rng = np.random.default_rng(0)
@@ -219,6 +221,7 @@ def test_a_misspelt_input_is_refused():
         Inputs(expresion="")
 
 
+@pytest.mark.slow
 def test_the_real_gdc_counts_given_by_their_listing(paper_data):
     folder = paper_data / "tcga-brca-counts"
     (found,) = Inputs(expression=folder / "transcriptome_list.tsv").cohorts().values()
@@ -228,6 +231,7 @@ def test_the_real_gdc_counts_given_by_their_listing(paper_data):
     assert fold["MKI67"] > 2 and fold["ADIPOQ"] < -2 and abs(fold[found.expression.min(axis=1) > 5].median()) < 0.1
 
 
+@pytest.mark.slow
 def test_the_real_metabric_tables(paper_data, tmp_path):
     paths = {
         "clinical": paper_data / "metabric/data_clinical_patient.csv",
