@@ -59,7 +59,7 @@ def check_your_cohort(
 def parameter_file(inputs: Inputs, cohort: Cohort) -> str:
     """A papermill parameter file with which the same files give the same cohort, with every guess written out."""
     paths = {name: inputs.path(name) for name in ("expression", "normals", "clinical", "samples", "probes")}
-    settings: dict[str, Any] = dict.fromkeys(COLUMN_SETTINGS, "")
+    settings: dict[str, Any] = dict.fromkeys((*COLUMN_SETTINGS[:2], "normal_code", *COLUMN_SETTINGS[2:]), "")
     if paths["expression"]:
         role = preprocess.reading(cohort.samples)["role"]
         role = role[~role.index.astype(str).str.contains(r"\(column \d+\)$")]  # a repeated name is no one column's

@@ -86,7 +86,10 @@ def choose_samples(
     excluding = [name for name, (role, _) in read_as.items() if role == "exclusion"]
     changes += [Change("", guess={"exclude_column": excluding}), *split, *pairing]
     known = with_roles(known, read_as, settings)
-    changes += [Change(text, True) for text in _questions(known, used, settings)]
+    # Beside outcomes, a yes or no under a name in words is a treatment or a symptom.
+    clinical = [table for table in tables if any(map(words.is_outcome, map(key, table.attrs.get("columns", []))))]
+    history = {name for table in clinical for name in table if re.fullmatch(r"\D{6,}", str(name))}
+    changes += [Change(text, True) for text in _questions(known, used, settings, history)]
     return known.assign(used_as=used, cohort_name=known.index.map(tumour | normal)), changes
 
 
@@ -234,13 +237,16 @@ def _joined(
         if not found:
             continue
         rows, used = table.iloc[list(found.values())].set_axis(list(found)).reindex(index), table.attrs.get("used", {})
-        for name, column in rows.items():
+        shared = rows.columns.intersection(known.columns)
+        for name, column in rows[shared].items():
             chosen = name in used and key(used[name]) == key(settings.get(f"{name}_column", "")) != ""
-            given = known.get(name, column)
+            given = known[name]
             known[name] = column.where(column.notna(), given) if chosen else given.where(given.notna(), column)
-            if name in used and (chosen or name not in sources):
-                sources[name] = f"the column {used[name]}"
-                guess |= {f"{name}_column": used[name]} if name in ("patient", "sample_type") else {}
+            sources = {role: source for role, source in sources.items() if not (chosen and role == name)}
+        known = pd.concat([known, rows.drop(columns=shared)], axis=1)
+        for name in [name for name in used if name in rows and name not in sources]:
+            sources[name] = f"the column {used[name]}"
+            guess |= {f"{name}_column": used[name]} if name in ("patient", "sample_type") else {}
         read_as = table.attrs.get("read_as", {}) | read_as
         if by := by or used.get("sample"):
             read_as.setdefault(by, ("sample name", f"it matches {len(found):,} of the {len(index):,} samples"))
@@ -375,7 +381,7 @@ def pair_normals(
     return pairs, [Change(f"{len(pairs):,} of {len(normal):,} normal samples have a tumour")] * bool(pairs)
 
 
-def _questions(known: pd.DataFrame, used: pd.Series, settings: Mapping[str, Any]) -> Iterator[str]:
+def _questions(known: pd.DataFrame, used: pd.Series, settings: Mapping[str, Any], history: set[Any]) -> Iterator[str]:
     """Put to the user whatever might have changed the choice of samples, had it been understood."""
     tumour, normal, read_as, flags = known[used == "tumour"], known[used == "normal"], known.attrs["read_as"], []
     untyped = known["sample_type"].isna().all() and "sample_type_column" not in settings
@@ -411,7 +417,8 @@ def _questions(known: pd.DataFrame, used: pd.Series, settings: Mapping[str, Any]
                 other = advice(exclude_column=f"{name}={counts.index[0]}")
                 yield f"a patient's first tumour by name is used, mostly {counts.index[0]}; {other} takes another"
         elif not excluding and not kind:
-            few = counts.index.isin([*annotations.TRUTH, "x"]).all() or re.search("(?i)comment|remark|note", str(name))
+            few = counts.index.isin([*annotations.TRUTH, "x"]).all() and name not in history
+            few = few or re.search("(?i)comment|remark|note", str(name))
             marks = [value for value in counts.index[:10] if re.match(words.LEAVE_OUT, value)]
             marks = marks or list(counts.index[-1:] if few and counts.iloc[-1] <= 0.3 * len(tumour) else [])
             flags += [f"{name}={'|'.join(marks).removesuffix('.0')}"] * bool(marks)

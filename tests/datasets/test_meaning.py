@@ -476,3 +476,8 @@ def test_the_written_guesses_give_the_same_cohort_and_one_line_corrects_them(fil
     assert odd in written["technical_columns"] and "time_unit: years" in text
     assert read(**written | {"clinical.time_unit": "months"})[0].clinical["time"].max() < 9 * 31
     assert preprocess.roles(read(**written | {"biological_columns": ["plate"]})[0].samples)["plate"] == "biological"
+
+
+def test_a_treatment_in_a_clinical_table_raises_no_question(files):
+    clinical = sheet(time=[400], event=[1], chemotherapy=["yes"] * 4 + ["no"] * 32)
+    assert read(**files(expression=logs(), clinical=clinical))[1] == ""
