@@ -11,13 +11,14 @@ from scipy.linalg import eigh
 from omicslib.attractors._kernels import standardised
 from omicslib.attractors._search import distinct
 
-SIZES = {"broad": 20, "fine": 8}  # the effective number of genes in a metagene
+SIZES = {"broad": 20, "fine": 5}  # the effective number of genes in a metagene
 STARTS = {"broad": 100, "fine": 400}
 FLATTENED = 30  # the leading principal components that the fine scale shrinks
 SKETCH = 256  # the principal components in which the tightest groups are sought
-GROUP, NEAREST, ROUNDS = 10, 64, 12  # a start has so many genes, and is iterated over so many, so often
+GROUP, NEAREST, ROUNDS = 10, 64, 8  # a start has so many genes, and is iterated over so many, so often
 TOP, CORE = 50, 5
 SAME_LEVEL = 0.9  # two levels that correlate so well are one
+FAINT = 0.25  # in a large cohort a core that correlates less beats chance, but measures nothing well
 LEADERS = 12  # the strongest broad programmes, which head the list
 RESAMPLES, BLOCK = 20, 256
 
@@ -38,12 +39,16 @@ def search(
     """The distinct programmes of both scales, best first, and how many ends were left out for each reason."""
     ends = {scale: _ends(scale, genes[scale], sketches[scale], sizes[scale], rng) for scale in SIZES}
     real = {scale: [end for end in found if len(end.members) > 2] for scale, found in ends.items()}
-    broad = _without_repeats(real["broad"], genes["broad"])
+    firm = {s: [e for e in real[s] if mean_correlation(genes["broad"][e.members[:CORE]]) > FAINT] for s in SIZES}
+    broad = _without_repeats(firm["broad"], genes["broad"])
     # A weak broad end is often a mixture. Genes that still hold together at the fine scale are a programme.
-    rest = sorted(broad[LEADERS:] + real["fine"], key=lambda end: -mean_correlation(genes["fine"][end.near[:20]]))
+    rest = sorted(broad[LEADERS:] + firm["fine"], key=lambda end: -mean_correlation(genes["fine"][end.near[:20]]))
     found = _without_repeats(broad[:LEADERS] + rest, genes["broad"])
-    by_chance = sum(len(ends[scale]) - len(real[scale]) for scale in SIZES)
-    return found, {"near-duplicate": sum(end.merged for end in found), "no stronger than chance": by_chance}
+    return found, {
+        "near-duplicate": sum(end.merged for end in found),
+        "no stronger than chance": sum(len(ends[scale]) - len(real[scale]) for scale in SIZES),
+        "faint": sum(len(real[scale]) - len(firm[scale]) for scale in SIZES),
+    }
 
 
 def gaussian_mi(r: np.ndarray) -> np.ndarray:
@@ -83,10 +88,11 @@ def _ends(scale: str, unit: np.ndarray, sketch: np.ndarray, size: float, rng: np
     correlations = standardised(np.array([unit[group].mean(axis=0) for group in groups])) @ unit.T
     near = _highest(correlations, NEAREST)
     grams = np.array([(rows := unit[own]) @ rows.T for own in near])
-    weights = _settled(grams, np.take_along_axis(correlations, near, axis=1), size)
+    weights, without_itself = _settled(grams, np.take_along_axis(correlations, near, axis=1), size)
     metagenes = standardised(np.array([weight @ unit[own] for weight, own in zip(weights, near, strict=True)]))
 
     correlations = metagenes @ unit.T
+    np.put_along_axis(correlations, near, without_itself, axis=1)
     near = _highest(correlations, NEAREST)
     order = np.argsort(-np.take_along_axis(correlations, near[:, :GROUP], axis=1)[:, -1], kind="stable")
     first, same = distinct(metagenes[order], 0.95)
@@ -127,16 +133,16 @@ def _without_repeats(found: list[Candidate], unit: np.ndarray) -> list[Candidate
     return [found[i]._replace(merged=count) for i, count in merged.items()]
 
 
-def stability(rows: np.ndarray, size: float, draws: np.ndarray) -> float:
+def stability(rows: np.ndarray, given: np.ndarray, size: float, draws: np.ndarray) -> float:
     """The share of bootstrap samples in which the iteration over `rows`, from the first of them, keeps its level.
 
-    `draws` says how often each bootstrap sample holds each patient.
+    The level is that of the same genes as `given`. `draws` says how often each bootstrap sample holds each patient.
     """
     share = (draws / draws.shape[1])[:, None, :]
     resampled = _unit_length((rows - (share @ rows.T).transpose(0, 2, 1)) * np.sqrt(share))
     grams = np.concatenate([[rows @ rows.T], resampled @ resampled.transpose(0, 2, 1)])
     start = grams[:, :, : max(round(size) // 2, 2)].mean(axis=2)
-    original, *others = standardised(_settled(grams, start, size) @ rows)
+    original, *others = standardised(_settled(grams, start, size)[0] @ given)
     return float(np.mean(others @ original > SAME_LEVEL))
 
 
@@ -157,14 +163,21 @@ def mean_correlation(unit: np.ndarray) -> np.ndarray:
     return ((unit.sum(axis=-2) ** 2).sum(axis=-1) - (unit**2).sum(axis=(-2, -1))) / max(count * (count - 1), 1)
 
 
-def _settled(grams: np.ndarray, r: np.ndarray, size: float) -> np.ndarray:
-    """The weights at which each start comes to rest, from its genes' correlations with each other and with it."""
+def _settled(grams: np.ndarray, r: np.ndarray, size: float) -> tuple[np.ndarray, np.ndarray]:
+    """Each start's last weights and correlations, from its genes' correlations with each other and with it.
+
+    A gene is compared with the metagene of the other genes. Its own share would draw a weak programme onto one gene.
+    """
+    weights = np.zeros_like(r)
     for _ in range(ROUNDS):
         mi = gaussian_mi(r).clip(1e-6)
-        weights = np.exp(np.maximum(exponent_for(mi, size) * np.log(mi / mi.max(axis=1, keepdims=True)), -30))
+        new = np.exp(np.maximum(exponent_for(mi, size) * np.log(mi / mi.max(axis=1, keepdims=True)), -30))
+        weights = weights / 3 + new / new.sum(axis=1, keepdims=True)  # or two genes could take turns to lead
         covariances = (grams @ weights[:, :, None])[:, :, 0]
-        r = covariances / np.sqrt((covariances * weights).sum(axis=1, keepdims=True).clip(1e-12))
-    return weights
+        variance = (covariances * weights).sum(axis=1, keepdims=True)
+        without = (variance - 2 * weights * covariances + weights**2).clip(1e-6)
+        r = ((covariances - weights) / np.sqrt(without)).clip(-1, 1)
+    return weights, r
 
 
 def _tightest_groups(unit: np.ndarray, most: int, step: int) -> list[np.ndarray]:

@@ -163,11 +163,12 @@ def programmes(
     1. Each gene's highest and lowest value are moved to the next, so that one sample cannot tie genes together.
     2. The starts are the tightest groups of a gene and its nearest neighbours.
     3. MI is computed from the correlation, as for Gaussian variables. Its power is set in each round so that the
-       effective number of genes stays fixed.
+       effective number of genes stays fixed. A gene's MI is with the metagene of the other genes.
     4. The broad scale does this with 20 effective genes. The fine scale first shrinks the 30 leading principal
-       components, which would swallow the small programmes, and uses 8. Levels are always those of the given values.
-    5. An end is left out if its first five genes are hardly closer to each other than to the nearest shuffled gene, if
-       it repeats a better one, or if it is unflagged and returns in under half of 20 bootstrap samples.
+       components, which would swallow the small programmes, and uses 5. Levels are always those of the given values.
+    5. An end is left out if its first five genes are hardly closer to each other than to the nearest shuffled gene, or
+       correlate below 0.25; if it repeats a better one; or if it is unflagged and returns in under half of 20
+       bootstrap samples.
 
     Examples
     --------
@@ -244,8 +245,8 @@ def _listed(
     for name in [*kept, *waiting]:
         if len(kept) == MOST and name in waiting:
             break
-        end = ends[name]
-        table.at[name, "stability"] = _scales.stability(genes[end.scale][end.near[:40]], sizes[end.scale], draws)
+        scale, rows = ends[name].scale, ends[name].near[:40]
+        table.at[name, "stability"] = _scales.stability(genes[scale][rows], genes["broad"][rows], sizes[scale], draws)
         if name in waiting and table.at[name, "stability"] >= LEAST_STABILITY:
             kept.append(name)
     tried = table["stability"].count()

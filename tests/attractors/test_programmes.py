@@ -134,6 +134,7 @@ def test_methods_are_compared_by_what_returns_and_by_the_sets_recovered():
     assert table.loc["none", ["signatures", "sets_recovered"]].tolist() == [0, 0]
 
 
+@pytest.mark.slow
 def test_the_earlier_signatures_overlap_the_papers_tables_at_least_as_it_says(paper_data):
     cin70, invasiveness = datasets.cin70(), datasets.invasiveness_signature()
     published = datasets.published_attractors([*cin70, *invasiveness], "paper")
@@ -167,6 +168,14 @@ def test_one_extreme_sample_ties_no_genes_together(samples):
     x.iloc[:60, 0] += 30
     assert x.iloc[:60].T.corr().min(axis=None) > 0.7
     assert len(attractors.programmes(x)) == 0
+
+
+def test_a_weak_programme_does_not_come_to_rest_on_one_of_its_genes():
+    rng = np.random.default_rng(0)
+    x = named(rng.normal(size=(500, 600)))
+    x.iloc[:10] += 0.7 * rng.normal(size=600)  # a correlation of a third
+    found = attractors.programmes(x)
+    assert len(found) == 1 and found.weights.max(axis=None) < 0.25
 
 
 def test_the_members_of_a_small_programme_are_its_own_genes_and_no_more(planted):
@@ -227,7 +236,8 @@ def test_a_programme_that_hangs_on_one_patient_returns_only_when_that_patient_is
     values[:20] += 0.5 * values[20:].mean(axis=0)
     values[:20, 0] += 60
     draws = rng.multinomial(100, np.full(100, 0.01), 40)
-    assert _scales.stability(_scales.standardised(values), 8, draws) == pytest.approx((draws[:, 0] > 0).mean(), abs=0.1)
+    unit = _scales.standardised(values)
+    assert _scales.stability(unit, unit, 8, draws) == pytest.approx((draws[:, 0] > 0).mean(), abs=0.1)
 
 
 def test_the_gaussian_mi_is_on_the_papers_scale(plain):

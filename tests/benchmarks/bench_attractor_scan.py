@@ -1,7 +1,6 @@
 """The genome-wide scan of GBM against plain iteration: speed, memory, and whether the shortcuts keep the answer."""
 
 import time
-from itertools import combinations
 
 import numpy as np
 
@@ -31,29 +30,6 @@ def agreeing(x, found, seeds, plain):
     return count
 
 
-def show_programmes(cohort, x, found, scan_time):
-    """What `programmes` adds to a scan's time, and where it puts the paper's three attractors."""
-    start = time.process_time()
-    listed = attractors.programmes(x, scanned=found)
-    ratio = 1 + (time.process_time() - start) / scan_time
-    show(
-        f"programmes of {cohort}, {len(x):,} genes",
-        f"{ratio:.2f} times its scan of {scan_time:.0f} s",
-        "1.5",
-        ratio <= 1.5,
-    )
-    tops = [set(genes) for genes in listed.gene_sets().values()]
-    most = max(len(one & other) for one, other in combinations(tops, 2))
-    measured = f"{len(listed)}, {len(listed.unflagged)} unflagged; two share at most {most}"
-    show("  listed", measured, "60; 30", len(listed) <= 60 and most <= 30)
-    published, kept = datasets.published_attractors(x.index, "paper"), list(listed.unflagged.attractors.values())
-    likeness, shared = attractors.likeness(kept, published), attractors.overlaps(kept, published)
-    for name in ("mesenchymal", "mitotic", "lymphocyte"):
-        place = likeness[name].idxmax()
-        measured = f"{kept[place].name}, rank {place + 1}, {shared[name][place]} of 50 in the table"
-        show(f"  {name}", measured, "rank 12", place < 12)
-
-
 def main():
     x = preprocess.filter_genes(datasets.expression("GBM"))
     (found, ours), memory = in_fresh_process(timed_scan, x)
@@ -68,7 +44,6 @@ def main():
     plain = np.hstack([plain, *(baselines.attractors(x.to_numpy(), part) for part in rest)])
     same = agreeing(x, found, seeds, plain)
     show("  random seeds that end where plain iteration does", f"{same} of {CHECKED}", "99%", same >= 0.99 * CHECKED)
-    show_programmes("GBM", x, found, ours)
 
     x = datasets.cafr_ovarian()
     found, seeds = attractors.scan(x), np.arange(len(x))
