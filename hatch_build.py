@@ -1,4 +1,4 @@
-"""Puts the notebooks and the data that they need into the wheel, where `omicslib.folders.bundled` finds them."""
+"""Puts the notebooks and the data that they need into the wheel, where `omicslib.base.folders.bundled` finds them."""
 
 from pathlib import Path
 from typing import Any

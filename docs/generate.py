@@ -13,7 +13,7 @@ from typing import Any
 
 import pandas as pd
 
-from omicslib import catalogue
+from omicslib.base import catalogue
 from omicslib.papers import PAPERS, Paper, paper_of
 from omicslib.report import central, read_claims, tally
 from omicslib.report.claims import gallery_items, shown

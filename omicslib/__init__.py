@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from omicslib import _numba_folder
-from omicslib._lazy import submodules
+from omicslib.base import submodules
+from omicslib.base.folders import place_kernels
 from omicslib.errors import InputError, InputWarning
 
 if TYPE_CHECKING:
@@ -12,4 +12,4 @@ if TYPE_CHECKING:
 __all__ = ["InputError", "InputWarning", "Network"]
 __getattr__, __dir__ = submodules(__name__, Network="network")
 
-_numba_folder.choose()
+place_kernels()

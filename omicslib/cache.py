@@ -12,8 +12,8 @@ from typing import ParamSpec, TypeVar
 
 from filelock import FileLock
 
-from omicslib._fingerprint import fingerprint
-from omicslib.folders import cache_folder
+from omicslib.base.fingerprint import fingerprint
+from omicslib.base.folders import cache_folder
 
 __all__ = ["cached"]
 

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 import click
 
-from omicslib import catalogue
-from omicslib.catalogue import Notebook
+from omicslib.base import catalogue
+from omicslib.base.catalogue import Notebook
+from omicslib.base.folders import bundled, data_folder
+from omicslib.base.results import figure_formats
 from omicslib.errors import InputError
-from omicslib.folders import bundled, data_folder
-from omicslib.results import figure_formats
 from omicslib.runner import grid, parameters
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from omicslib.folders import bundled
+from omicslib.base.folders import bundled
 
 _ENSEMBL = re.compile(r"(ENSG\d+)(\.\d+)?")
 _GENE_ID = re.compile(r"ENS[A-Z]*G\d{6}|\d+(_[a-z])?_at$|ILMN_\d|hsa-")

@@ -9,7 +9,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from omicslib import Network, _fingerprint, cache
+from omicslib import Network, cache
+from omicslib.base import fingerprint as _fingerprint
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 import pytest
 
 import omicslib
-from omicslib import catalogue
+from omicslib.base import catalogue
 from omicslib.report import read_claims
 from omicslib.settings import SETTINGS
 

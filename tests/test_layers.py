@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import omicslib
-from omicslib._fingerprint import library_imports
+from omicslib.base.fingerprint import library_imports
 from omicslib.papers import PAPERS
 
 METHODS = {paper.package for paper in PAPERS}
@@ -20,9 +20,9 @@ LAYERS = [
     {"graphlets", "stats"},
     {"io"},
     {"preprocess"},
-    {"network", "cache", "catalogue", "genome", "results"},
-    {"_fingerprint", "_numba_folder"},
-    {"errors", "folders", "parallel", "papers", "settings", "vocabulary", "_lazy"},
+    {"network", "cache", "genome"},
+    {"base"},
+    {"errors", "papers", "settings"},
 ]
 DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer}
 PACKAGE = Path(omicslib.__file__).parent

@@ -2,7 +2,7 @@ import threading
 
 from threadpoolctl import ThreadpoolController, threadpool_info, threadpool_limits
 
-from omicslib.parallel import thread_map
+from omicslib.base.parallel import thread_map
 
 
 def test_one_blas_thread_means_the_callers_thread():

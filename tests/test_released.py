@@ -5,7 +5,7 @@ from functools import reduce
 from pathlib import Path
 
 import omicslib
-from omicslib import catalogue
+from omicslib.base import catalogue
 
 LINES = [line.split() for line in Path(__file__).with_name("released.txt").read_text().splitlines()[1:]]
 

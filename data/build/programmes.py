@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from omicslib import attractors, datasets, preprocess
-from omicslib.folders import bundled
+from omicslib.base.folders import bundled
 from omicslib.genome import human_genes
 
 HALVED, WHOLE = ["LUAD", "COADREAD", "BRCA"], ["GBM", "KICH", "BRCA-GDC"]

@@ -17,7 +17,7 @@ import numpy as np
 
 from omicslib.attractors import _kernels
 from omicslib.attractors._kernels import SINGLE_LEAD, Binned, associate, binned, power, standardised, weights_of
-from omicslib.parallel import progress, thread_map
+from omicslib.base.parallel import progress, thread_map
 
 SINGLE, MOVING = -1, -2
 JOIN = 0.998  # a metagene this correlated with a resting place joins it; distinct attractors reach 0.9875 in TCGA

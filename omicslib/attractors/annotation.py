@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.stats import spearmanr
 
 from omicslib.attractors.iteration import Attractor
-from omicslib.folders import bundled
+from omicslib.base.folders import bundled
 from omicslib.genome import human_genes
 from omicslib.stats.enrichment_tests import enrichment, fdr
 

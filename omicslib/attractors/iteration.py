@@ -12,8 +12,8 @@ from omicslib.attractors import _kernels
 from omicslib.attractors._checks import MAX_VALUES, check_exponent, numbers, usable
 from omicslib.attractors._kernels import SINGLE_LEAD, Binned, binned, iterate, standardised, weights_of
 from omicslib.attractors._search import SINGLE, approach, distinct, lead_of, settle, space_of
+from omicslib.base.parallel import thread_map
 from omicslib.errors import InputError, InputWarning, a_few, require_count
-from omicslib.parallel import thread_map
 
 TOLERANCE = 1e-7
 MAX_ROUNDS = 2000

@@ -9,8 +9,8 @@ import pandas as pd
 from omicslib.attractors._checks import check_exponent, numbers, usable
 from omicslib.attractors._kernels import Binned, binned, iterate
 from omicslib.attractors.iteration import MAX_ROUNDS, TOLERANCE, Attractor, assemble
+from omicslib.base.parallel import thread_map
 from omicslib.errors import InputError, a_few, require_count
-from omicslib.parallel import thread_map
 
 EXPONENTS = (1.0, 1.5, 2.0, 2.5, 3.0, 3.5, 4.0, 4.5, 5.0, 5.5, 6.0)
 STRENGTH_GENES, RANGE_GENES = 5, 15

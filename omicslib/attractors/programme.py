@@ -12,8 +12,8 @@ from omicslib.attractors._kernels import weights_of
 from omicslib.attractors._scales import TOP
 from omicslib.attractors.annotation import known_names
 from omicslib.attractors.iteration import Attractor, Scan, assemble
+from omicslib.base.parallel import thread_map
 from omicslib.errors import InputError, InputWarning, a_few, require_count
-from omicslib.parallel import thread_map
 from omicslib.preprocess.matrix import as_expression
 from omicslib.stats.artefacts import artefact_flags
 

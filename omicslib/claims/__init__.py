@@ -5,6 +5,6 @@ A notebook's closing cell hands its results to one of them, as in
 those results, and calls `report.claims` for the paper's statements and `report.check` for the planted truth.
 """
 
-from omicslib._lazy import submodules
+from omicslib.base import submodules
 
 __getattr__, __dir__ = submodules(__name__)

@@ -8,9 +8,9 @@ import pandas as pd
 from scipy import sparse
 
 from omicslib import preprocess
+from omicslib.base.parallel import thread_map
 from omicslib.errors import InputError, InputWarning, a_few
 from omicslib.network import Network
-from omicslib.parallel import thread_map
 
 __all__ = ["coexpression_network"]
 

@@ -11,9 +11,9 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from omicslib import preprocess, stats
+from omicslib.base.parallel import thread_map
 from omicslib.cliques.coexpression import unit_rows, usable_rows
 from omicslib.errors import InputError, a_few, require_count
-from omicslib.parallel import thread_map
 from omicslib.stats.hazards import fit_cox
 
 __all__ = ["Controls", "SplitTest", "half_split", "mean_score", "repeated_splits", "risk_score", "split_power"]

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from omicslib.base.parallel import thread_map
 from omicslib.cliques import coexpression
 from omicslib.cliques.coexpression import check_settings, coexpression_network, unit_rows, usable_rows
 from omicslib.cliques.modules import Modules, describe, find_modules
 from omicslib.errors import InputError, require_count
 from omicslib.network import Network
-from omicslib.parallel import thread_map
 
 __all__ = ["bootstrap", "jaccard", "leave_one_out", "module_stability", "threshold_scan"]
 

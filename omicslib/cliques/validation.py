@@ -9,10 +9,10 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from omicslib import stats
+from omicslib.base.parallel import thread_map
 from omicslib.cliques._walks import MAX_CLIQUES, PATH_SUMS, membership, neighbourhoods, path_sums
 from omicslib.errors import InputError, require_count
 from omicslib.network import Network
-from omicslib.parallel import thread_map
 
 __all__ = ["enriched_terms", "hub_benchmark", "hub_scores", "shared_terms"]
 

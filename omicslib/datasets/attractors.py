@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from omicslib import attractors, io, preprocess, stats
+from omicslib.base.folders import bundled
 from omicslib.datasets.cohorts import second_cohort
 from omicslib.datasets.inputs import Cohort, Inputs
 from omicslib.datasets.sources import somatic
@@ -15,7 +16,6 @@ from omicslib.datasets.sources.annotations import gene_ids
 from omicslib.datasets.sources.breast import metabric_copy_number
 from omicslib.datasets.sources.downloads import FILES, read_r
 from omicslib.errors import InputError, a_few, counted
-from omicslib.folders import bundled
 
 __all__ = [
     "cafr_breast_probes",

@@ -8,11 +8,11 @@ from typing import Any
 
 import pandas as pd
 
+from omicslib.base.folders import bundled
 from omicslib.datasets.inputs import Cohort, Inputs
 from omicslib.datasets.sources import annotations, example
 from omicslib.datasets.sources.downloads import fetch
 from omicslib.errors import InputError, a_few
-from omicslib.folders import bundled
 from omicslib.preprocess import matrix, samples
 
 __all__ = ["beside_published", "filtered_cohort", "published_cliques", "published_modules", "term_collections"]

@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
+from omicslib.base.results import checksum
 from omicslib.datasets.log import Log
 from omicslib.errors import InputError
 from omicslib.io._sheet import LISTENER, Sheet
 from omicslib.network import Network
 from omicslib.preprocess.changes import Change
-from omicslib.results import checksum
 from omicslib.settings import SETTINGS
 
 Result = TypeVar("Result")

@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 
 from omicslib import io, preprocess
+from omicslib.base.folders import bundled
 from omicslib.cache import cached
 from omicslib.datasets.files import Files, by_name
 from omicslib.datasets.inputs import Cohort, Inputs
 from omicslib.datasets.sources import atlas, literature_genes, screens, tcga
 from omicslib.errors import InputError, a_few, nearest, require_count
-from omicslib.folders import bundled
 from omicslib.fusion.factorisation import Fusion, fuse
 from omicslib.fusion.layers import Layers
 from omicslib.fusion.two_groups import MIN_GROUP

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from omicslib.base.parallel import thread_map
 from omicslib.diffusion._cohort import Aberrations, Cohort, Differential, as_events, by_kind, events, match
 from omicslib.diffusion._solver import BLOCK, Solver, tie_and_rank
 from omicslib.errors import InputError, a_few, require_count
 from omicslib.network import Network
-from omicslib.parallel import thread_map
 
 __all__ = ["diffuse", "explain", "mediator_scores", "usable_samples"]
 

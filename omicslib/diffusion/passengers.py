@@ -9,8 +9,8 @@ import pandas as pd
 from scipy import optimize, special
 
 from omicslib import genome
+from omicslib.base.folders import bundled
 from omicslib.errors import InputError, a_few
-from omicslib.folders import bundled
 
 __all__ = ["fit_passenger_rates"]
 

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from omicslib.base.parallel import thread_map
 from omicslib.diffusion._cohort import Aberrations, Differential, match
 from omicslib.diffusion.heat import TwoWayHeat
 from omicslib.diffusion.mediators import prioritise
 from omicslib.errors import require_count
 from omicslib.network import Network
-from omicslib.parallel import thread_map
 
 __all__ = ["netics"]
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
+from omicslib.base.parallel import thread_map
 from omicslib.errors import InputError, a_few
-from omicslib.parallel import thread_map
 
 Batch: TypeAlias = pd.Series | tuple[pd.Series, pd.Series] | None
 

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from omicslib.base.parallel import thread_map
 from omicslib.errors import InputError, a_few, require_count
 from omicslib.fusion.factorisation import Fusion, fuse
 from omicslib.fusion.layers import Layers
-from omicslib.parallel import thread_map
 from omicslib.stats.enrichment_tests import fdr, overlap_p
 
 MAX_STARTS = 1_000

@@ -8,10 +8,10 @@ import pandas as pd
 from scipy import sparse, special
 from scipy.sparse import csgraph
 
+from omicslib.base.parallel import thread_map
 from omicslib.errors import InputError, a_few, require_count
 from omicslib.fusion._map_kernels import enriched, forces
 from omicslib.network import Network
-from omicslib.parallel import thread_map
 
 MAX_MAP_GENES = 30_000
 MAX_NEIGHBOURS = 20_000_000

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from omicslib.base.parallel import thread_map
 from omicslib.errors import InputError, a_few, require_count
 from omicslib.fusion._nulls import turnover_p
 from omicslib.fusion.clusters import MAX_STARTS
@@ -16,7 +17,6 @@ from omicslib.fusion.layers import Layers, align
 from omicslib.graphlets.distances import orbit_distance
 from omicslib.graphlets.orbits import orbit_counts
 from omicslib.network import Network
-from omicslib.parallel import thread_map
 from omicslib.stats.enrichment_tests import fdr
 
 _POWER = 2 / 3  # of the degree; in the paper's four cancers, 1/2 favours genes with few edges and 1 favours hubs

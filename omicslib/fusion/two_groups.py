@@ -9,13 +9,13 @@ import pandas as pd
 from scipy import sparse, special
 from threadpoolctl import threadpool_limits
 
+from omicslib.base.parallel import thread_map
 from omicslib.errors import InputError, a_few, nearest, require_count
 from omicslib.fusion._nulls import Batch, design, p_values
 from omicslib.fusion.clusters import enriched_sets
 from omicslib.fusion.factorisation import Fusion, fuse
 from omicslib.fusion.layers import Layers, align
 from omicslib.network import Network
-from omicslib.parallel import thread_map
 from omicslib.preprocess.matrix import as_expression, correct_batches
 from omicslib.stats.enrichment_tests import fdr
 

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from omicslib.base.parallel import thread_map
 from omicslib.errors import InputError, require_count
 from omicslib.graphlets import _kernels
 from omicslib.graphlets.distances import correlation_distances, correlation_matrix
 from omicslib.graphlets.orbits import orbit_counts
 from omicslib.network import Network
-from omicslib.parallel import thread_map
 
 __all__ = ["MODELS", "fit_test", "model_distances", "random_network"]
 

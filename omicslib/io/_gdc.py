@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from omicslib import vocabulary as words
+from omicslib.base import vocabulary as words
+from omicslib.base.vocabulary import find, key
 from omicslib.io._sheet import Sheet
-from omicslib.vocabulary import find, key
 
 
 def is_sample_sheet(sheet: Sheet) -> bool:

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from omicslib.vocabulary import UNNAMED
+from omicslib.base.vocabulary import UNNAMED
 
 _BARCODE = re.compile(r"(?i)TCGA([-._ ])\w\w\1\w{4}(\1[0-9A-Z]+)*")
 _SAMPLE = re.compile(r"(?i)(TCGA|TARGET|GTEX|C3[LN]|ACH|MB)[-.]\w\w|(GSM|[SED]RR)\d{4}|(sample|patient|tumou?r)\W?_?\d")

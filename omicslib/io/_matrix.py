@@ -7,12 +7,12 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from omicslib import vocabulary as words
+from omicslib.base import vocabulary as words
+from omicslib.base.vocabulary import find, key
 from omicslib.errors import InputError, a_few
 from omicslib.genome import are_row_numbers, genes_are_in_columns, human_genes, share_of_symbols
 from omicslib.io import _labels, _numbers
 from omicslib.io._sheet import Sheet
-from omicslib.vocabulary import find, key
 
 BLOCK = 4_000_000  # values that are parsed at once
 SMALL = 50_000  # up to here, each cell is looked at

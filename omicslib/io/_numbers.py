@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
+from omicslib.base.vocabulary import MISSING
 from omicslib.errors import InputError
-from omicslib.vocabulary import MISSING
 
 TRUTH = {"true": "1", "false": "0", "yes": "1", "no": "0"}
 _SPACED = re.compile(r"[+-]?\d{1,3}([ '’\xa0\u202f]\d{3})+([.,]\d+)?")

@@ -14,12 +14,12 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from omicslib import vocabulary as words
+from omicslib.base import vocabulary as words
+from omicslib.base.vocabulary import find, key
 from omicslib.errors import InputError, InputWarning, a_few, nearest
 from omicslib.io import _files, _labels, _numbers
 from omicslib.preprocess.changes import Change
 from omicslib.settings import SETTINGS, advice, listed
-from omicslib.vocabulary import find, key
 
 T = TypeVar("T")
 TOP = 50  # the header is among this many rows

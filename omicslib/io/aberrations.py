@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from omicslib import genome
-from omicslib import vocabulary as words
+from omicslib.base import vocabulary as words
+from omicslib.base.vocabulary import find, key
 from omicslib.errors import a_few
 from omicslib.io import _files, _gdc, _labels, _numbers
 from omicslib.io._matrix import read_matrix
 from omicslib.io._sheet import Sheet, load
 from omicslib.settings import advice, listed
-from omicslib.vocabulary import find, key
 
 __all__ = ["read_aberrations", "read_copy_number", "read_variants"]
 

@@ -7,7 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from omicslib import vocabulary as words
+from omicslib.base import vocabulary as words
+from omicslib.base.vocabulary import find, key
 from omicslib.errors import InputError, a_few, nearest
 from omicslib.genome import are_row_numbers
 from omicslib.io import _labels, _numbers
@@ -15,7 +16,6 @@ from omicslib.io._sheet import Sheet, load, split
 from omicslib.io.tables import typed
 from omicslib.preprocess import annotations, outcomes
 from omicslib.settings import SETTINGS, listed
-from omicslib.vocabulary import find, key
 
 __all__ = ["read_clinical", "read_samples"]
 

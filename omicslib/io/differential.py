@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from omicslib import vocabulary as words
+from omicslib.base import vocabulary as words
+from omicslib.base.vocabulary import find, key
 from omicslib.errors import a_few
 from omicslib.io import _labels, _numbers
 from omicslib.io._matrix import read_matrix
 from omicslib.io._sheet import Sheet, load
 from omicslib.io.aberrations import has_pairs, parse_pairs, tabulate
 from omicslib.io.genes import parse_gene_list
-from omicslib.vocabulary import find, key
 
 __all__ = ["read_differential"]
 

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from omicslib import vocabulary as words
+from omicslib.base import vocabulary as words
+from omicslib.base.vocabulary import find, key
 from omicslib.errors import InputError, a_few
 from omicslib.io import _files, _gdc, _labels
 from omicslib.io._matrix import labelled, read_matrix
 from omicslib.io._sheet import Sheet, load
 from omicslib.io.clinical import described_samples, sample_table
-from omicslib.vocabulary import find, key
 
 __all__ = ["read_annotated_expression", "read_expression"]
 

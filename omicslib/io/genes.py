@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from omicslib import vocabulary as words
+from omicslib.base import vocabulary as words
+from omicslib.base.vocabulary import find, key
 from omicslib.errors import a_few, counted
 from omicslib.io import _labels, _numbers
 from omicslib.io._sheet import Sheet, load, split
-from omicslib.vocabulary import find, key
 
 __all__ = ["read_gene_list", "read_gene_sets", "read_positions", "read_probes"]
 

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from omicslib import vocabulary as words
+from omicslib.base import vocabulary as words
+from omicslib.base.vocabulary import key
 from omicslib.errors import a_few
 from omicslib.genome import share_of_genes
 from omicslib.io import _files, _labels, _numbers
@@ -18,7 +19,6 @@ from omicslib.io._sheet import Sheet, load, split
 from omicslib.io.tables import read_table
 from omicslib.network import Network
 from omicslib.settings import advice
-from omicslib.vocabulary import key
 
 __all__ = ["read_network"]
 

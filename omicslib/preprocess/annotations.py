@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from omicslib import vocabulary as words
+from omicslib.base import vocabulary as words
+from omicslib.base.vocabulary import key
 from omicslib.errors import InputError, a_few, counted
 from omicslib.preprocess.changes import Change
 from omicslib.settings import advice, listed
-from omicslib.vocabulary import key
 
 __all__ = ["kind_of", "reading", "roles"]
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from omicslib.base.vocabulary import COVARIATES
 from omicslib.errors import InputError, a_few, nearest
 from omicslib.preprocess import matrix, samples
 from omicslib.preprocess.changes import Change
 from omicslib.preprocess.scale import floor_of
-from omicslib.vocabulary import COVARIATES
 
 __all__ = ["Cohort", "make_cohort"]
 

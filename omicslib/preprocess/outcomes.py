@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from omicslib import vocabulary as words
+from omicslib.base import vocabulary as words
+from omicslib.base.vocabulary import STATUS, TIME, UNIT, key
 from omicslib.errors import InputError, a_few, counted, nearest
 from omicslib.preprocess.annotations import TRUTH, are_dates, as_days, stated, words_of
 from omicslib.preprocess.changes import Change
 from omicslib.settings import ENDPOINTS, advice, listed
-from omicslib.vocabulary import STATUS, TIME, UNIT, key
 
 DAYS = {"d": 1.0, "w": 7.0, "m": 30.4375, "y": 365.25}
 LONGEST = 70 * DAYS["y"]  # no cohort is followed for longer

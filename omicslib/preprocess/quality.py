@@ -8,7 +8,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from omicslib import vocabulary as words
+from omicslib.base import vocabulary as words
+from omicslib.base.vocabulary import key
 from omicslib.errors import InputError, a_few, counted
 from omicslib.preprocess.annotations import are_dates, as_days, kind_of, roles, type_of
 from omicslib.preprocess.changes import Change
@@ -16,7 +17,6 @@ from omicslib.preprocess.cohort import Cohort
 from omicslib.preprocess.matrix import most_variable
 from omicslib.preprocess.scale import LARGEST_LOG, as_logarithms, on_one_scale
 from omicslib.settings import advice
-from omicslib.vocabulary import key
 
 __all__ = [
     "ORDER",

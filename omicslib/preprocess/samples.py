@@ -8,13 +8,13 @@ from typing import Any
 
 import pandas as pd
 
-from omicslib import vocabulary as words
+from omicslib.base import vocabulary as words
+from omicslib.base.vocabulary import key
 from omicslib.errors import InputError, a_few, counted, nearest
 from omicslib.preprocess import annotations
 from omicslib.preprocess.annotations import stated, type_of
 from omicslib.preprocess.changes import Change
 from omicslib.settings import COLUMN_SETTINGS, advice, listed
-from omicslib.vocabulary import key
 
 __all__ = [
     "annotate",

@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from omicslib.base.folders import bundled
 from omicslib.errors import InputError, nearest
-from omicslib.folders import bundled
 
 COLUMNS = ["claim", "where", "paper", "ours", "criterion", "verdict", "note", "weight", "data"]
 COLUMNS += ["agrees", "result", "control", "after_the_fact"]

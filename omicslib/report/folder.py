@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from omicslib import results
+from omicslib.base import results
 
 
 class Folder:

@@ -14,7 +14,8 @@ from IPython import get_ipython
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from omicslib import io, results
+from omicslib import io
+from omicslib.base import results
 from omicslib.datasets.inputs import FILES, Inputs
 from omicslib.datasets.log import Journal
 from omicslib.errors import InputError, a_few, counted

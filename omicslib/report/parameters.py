@@ -10,7 +10,7 @@ from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any
 
-from omicslib import catalogue
+from omicslib.base import catalogue
 from omicslib.settings import SETTINGS
 
 

@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 import pandas as pd
 
+from omicslib.base.folders import bundled
 from omicslib.errors import InputError
-from omicslib.folders import bundled
 from omicslib.papers import PAPERS, paper_of
 from omicslib.report.claims import COLUMNS, VERDICTS, declared
 

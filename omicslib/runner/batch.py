@@ -16,8 +16,8 @@ from typing import Any
 
 import psutil
 
-from omicslib import parallel
-from omicslib.catalogue import Notebook
+from omicslib.base import parallel
+from omicslib.base.catalogue import Notebook
 from omicslib.errors import InputError
 from omicslib.runner import kernel, pages, record, site
 from omicslib.runner.kernel import Job, Outcome

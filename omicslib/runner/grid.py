@@ -9,9 +9,9 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from omicslib import catalogue
+from omicslib.base import catalogue
+from omicslib.base.folders import bundled
 from omicslib.errors import InputError
-from omicslib.folders import bundled
 from omicslib.runner import parameters
 
 MOST_POINTS = 10_000

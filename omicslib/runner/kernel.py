@@ -23,7 +23,7 @@ from nbclient.exceptions import CellExecutionError, DeadKernelError
 from papermill.iorw import load_notebook_node
 from papermill.parameterize import parameterize_notebook
 
-from omicslib import results
+from omicslib.base import results
 from omicslib.runner.record import WANTED
 
 THREAD_LIMITS = (

@@ -11,7 +11,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from omicslib import results
+from omicslib.base import results
 from omicslib.errors import InputError
 from omicslib.runner import record
 from omicslib.runner.parameters import as_text

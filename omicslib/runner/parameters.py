@@ -10,7 +10,7 @@ from typing import Any
 
 import yaml
 
-from omicslib.catalogue import Notebook, describe, shipped
+from omicslib.base.catalogue import Notebook, describe, shipped
 from omicslib.errors import InputError, nearest
 from omicslib.settings import SETTINGS, is_setting
 

@@ -12,10 +12,10 @@ from typing import Any
 import nbformat
 from PIL import Image, UnidentifiedImageError
 
-from omicslib import results
-from omicslib.catalogue import SCORECARD, Notebook, shipped
+from omicslib.base import results
+from omicslib.base.catalogue import SCORECARD, Notebook, shipped
+from omicslib.base.folders import bundled, cache_folder, data_folder
 from omicslib.errors import InputError
-from omicslib.folders import bundled, cache_folder, data_folder
 from omicslib.runner import batch, course, record
 from omicslib.runner.kernel import Outcome
 from omicslib.runner.parameters import typed

@@ -19,10 +19,10 @@ from typing import Any, Self
 
 import psutil
 
-from omicslib.catalogue import SCORECARD, Notebook
+from omicslib.base.catalogue import SCORECARD, Notebook
+from omicslib.base.folders import bundled
+from omicslib.base.results import FORMAT, checksum, edited, read, spare_name
 from omicslib.errors import InputError
-from omicslib.folders import bundled
-from omicslib.results import FORMAT, checksum, edited, read, spare_name
 from omicslib.runner.parameters import as_file, texts_in
 
 NAME = "run.json"

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from omicslib import results
-from omicslib.catalogue import SCORECARD, shipped
-from omicslib.folders import bundled
+from omicslib.base import results
+from omicslib.base.catalogue import SCORECARD, shipped
+from omicslib.base.folders import bundled
 from omicslib.papers import paper_of
 from omicslib.runner import cells, pages, record
 

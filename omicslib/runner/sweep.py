@@ -13,7 +13,8 @@ import pandas as pd
 from filelock import FileLock, Timeout
 from matplotlib.ticker import MaxNLocator
 
-from omicslib import io, results
+from omicslib import io
+from omicslib.base import results
 from omicslib.errors import InputError
 from omicslib.runner import batch, pages, record, site
 from omicslib.runner.batch import Result, Run

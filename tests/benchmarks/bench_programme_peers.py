@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 from omicslib import attractors, datasets, io, preprocess
-from omicslib.folders import bundled
+from omicslib.base.folders import bundled
 
 COHORTS, GENES, COMPONENTS = ["LUAD", "BRCA", "COADREAD", "GBM", "OV"], 8000, 20
 

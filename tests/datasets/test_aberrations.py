@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from omicslib import InputError, datasets
-from omicslib.folders import bundled
+from omicslib.base.folders import bundled
 
 HEADER = "Hugo_Symbol\tTumor_Sample_Barcode\tVariant_Classification\n"
 GISTIC = "Gene Symbol\tLocus ID\tCytoband\tS1\tS2\nTP53\t1\t17p\t-1\t-2\nERBB2\t2\t17q\t2\t1\nMYC\t3\t8q\t0\t1\n"

@@ -11,8 +11,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from omicslib import InputError, datasets
+from omicslib.base.folders import bundled
 from omicslib.datasets.sources import downloads
-from omicslib.folders import bundled
 
 CONTENT = b"".join(b"gene%d\tvalue\n" % i for i in range(20_000))
 PINNED = "/lab/tool/abc/data/a.tsv"

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from omicslib import InputError, datasets
+from omicslib.base.folders import bundled
 from omicslib.datasets.sources import example
-from omicslib.folders import bundled
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ import pytest
 from scipy import stats
 
 from omicslib import InputError, diffusion
+from omicslib.base.folders import bundled
 from omicslib.diffusion import _variants, passengers
-from omicslib.folders import bundled
 from tests.diffusion.controls import as_calls, calls, random_hits
 
 GENES = pd.Index([f"gene {i:04}" for i in range(3000)])

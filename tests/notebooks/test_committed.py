@@ -6,8 +6,8 @@ import re
 import nbformat
 import pytest
 
-from omicslib import catalogue
-from omicslib.folders import bundled
+from omicslib.base import catalogue
+from omicslib.base.folders import bundled
 from omicslib.report import read_claims
 from omicslib.report.claims import Criterion, declared
 from omicslib.runner import course

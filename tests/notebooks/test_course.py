@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 from nbclient import NotebookClient
 
-from omicslib import catalogue
+from omicslib.base import catalogue
 from omicslib.cli import main
 
 FIRST = [path for path in catalogue.shipped() if path.stem[:2] in ("10", "20", "30", "40")]

@@ -6,7 +6,7 @@ import nbformat
 import pandas as pd
 import pytest
 
-from omicslib import catalogue
+from omicslib.base import catalogue
 
 
 @pytest.mark.parametrize("path", catalogue.shipped(), ids=lambda path: path.stem)

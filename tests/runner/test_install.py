@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from omicslib import InputError, catalogue, io
+from omicslib import InputError, io
+from omicslib.base import catalogue
 from omicslib.runner import batch, grid
 
 ROOT = Path(__file__).parents[2]

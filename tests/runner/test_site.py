@@ -7,7 +7,7 @@ import nbformat
 import pytest
 from bs4 import BeautifulSoup
 
-from omicslib import catalogue
+from omicslib.base import catalogue
 from omicslib.runner import cells, site
 
 PROSE = r"""# Genes & networks

@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 
 from omicslib import genome, io, preprocess
+from omicslib.base.folders import bundled
 from omicslib.datasets.inputs import Inputs
 from omicslib.datasets.netics.passengers import passenger_rates
 from omicslib.datasets.sources import annotations, networks, somatic, tcga
 from omicslib.errors import InputError, a_few
-from omicslib.folders import bundled
 from omicslib.io.aberrations import are_variants, read_events, tabulate
 from omicslib.stats import significant
 

@@ -8,12 +8,12 @@ from typing import Any
 import pandas as pd
 
 from omicslib import io
+from omicslib.base.folders import bundled
 from omicslib.datasets.inputs import Inputs
 from omicslib.datasets.netics.builder import NO_ABERRATIONS, Builder, drivers_to_mark, with_example
 from omicslib.datasets.sources.example import AUTHORS_EXAMPLES, netics_example
 from omicslib.diffusion import usable_samples
 from omicslib.errors import InputError, a_few
-from omicslib.folders import bundled
 from omicslib.network import Network
 from omicslib.stats import significant
 

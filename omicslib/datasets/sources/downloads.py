@@ -12,11 +12,11 @@ from typing import Any
 
 from filelock import FileLock
 
+from omicslib.base.folders import bundled, data_folder
+from omicslib.base.parallel import progress
+from omicslib.base.results import checksum
 from omicslib.cache import cached
 from omicslib.errors import InputError
-from omicslib.folders import bundled, data_folder
-from omicslib.parallel import progress
-from omicslib.results import checksum
 
 __all__ = ["SETS", "fetch", "fetch_sets", "read_r"]
 

@@ -4,9 +4,9 @@ import lzma
 
 import pandas as pd
 
+from omicslib.base.folders import bundled
 from omicslib.datasets.sources.downloads import fetch
 from omicslib.errors import InputError
-from omicslib.folders import bundled
 
 __all__ = ["netics_example", "planted_mediators"]
 

@@ -18,9 +18,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from omicslib.folders import bundled
+from omicslib.base.folders import bundled
 
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).parents[1]
 _DEPENDENCIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn", "networkx", "rdata", "pydeseq2", "lifelines")
 
 

@@ -9,8 +9,8 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from omicslib.base.folders import bundled
 from omicslib.errors import InputError
-from omicslib.folders import bundled
 
 SCORECARD = "90_scorecard"  # the one notebook that reads the published results of the others
 _NUMBERED = "[0-9][0-9]_*.ipynb"

@@ -1,4 +1,4 @@
-"""Importing a package's modules on first use, so that the command line starts without SciPy and numba."""
+"""What every layer stands on: folders, threads, checksums, records, and the portals' names for their columns."""
 
 import pkgutil
 import sys
@@ -8,7 +8,10 @@ from typing import Any
 
 
 def submodules(package: str, **names: str) -> tuple[Callable[[str], Any], Callable[[], list[str]]]:
-    """A package's `__getattr__` and `__dir__`. `names` are further attributes, each with the module that holds it."""
+    """A package's `__getattr__` and `__dir__`. `names` are further attributes, each with the module that holds it.
+
+    Modules are imported on first use, so that the command line starts without SciPy and numba.
+    """
     module = sys.modules[package]
     modules = [found.name for found in pkgutil.iter_modules(module.__path__) if not found.name.startswith("_")]
 
