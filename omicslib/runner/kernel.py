@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import signal
+import sys
 import tempfile
 import threading
 import time
@@ -35,6 +36,14 @@ THREAD_LIMITS = (
 )
 
 _SILENT = logging.Logger(__name__, logging.CRITICAL + 1)  # what went wrong is in the Outcome
+_START = """
+import atexit, gc, sys
+sys.modules["debugpy"] = None  # nobody can attach a debugger here, and it is half of the kernel's imports
+gc.set_threshold(20_000)  # by default, a fifth of the time of imports and figures goes into searching for garbage
+atexit.register(gc.freeze)  # and there is no need to search for it on the way out
+from ipykernel.kernelapp import launch_new_instance
+launch_new_instance()
+"""
 
 
 @dataclass(frozen=True)
@@ -113,6 +122,7 @@ async def _supervise(book: Any, job: Job, folder: Path, private: Path, stop: thr
     manager = AsyncKernelManager(
         kernel_spec_manager=specs, connection_file=str(private / "k.json"), log=_SILENT, **sockets
     )
+    manager.kernel_spec.argv = [sys.executable, "-Pc", _START, "-f", "{connection_file}"]  # type: ignore[union-attr]
     client = NotebookClient(
         book,
         km=manager,
