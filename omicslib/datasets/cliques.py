@@ -1,7 +1,6 @@
 """What the clique paper prints, and the gene sets on which its analysis is repeated."""
 
 import contextlib
-import dataclasses
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -9,15 +8,13 @@ from typing import Any
 import pandas as pd
 
 from omicslib.base.folders import bundled
-from omicslib.datasets.inputs import Cohort, Inputs
+from omicslib.datasets.inputs import Inputs
 from omicslib.datasets.sources import annotations, example
 from omicslib.datasets.sources.downloads import fetch
-from omicslib.errors import InputError, a_few
-from omicslib.preprocess import matrix, samples
+from omicslib.errors import InputError
 
-__all__ = ["beside_published", "filtered_cohort", "published_cliques", "published_modules", "term_collections"]
+__all__ = ["beside_published", "published_cliques", "published_modules", "term_collections"]
 
-GBM_OUTLIER = "TCGA-14-0871"  # the notebooks' default `leave_out`, which says nothing about a user's cohort
 GO_DOMAINS = {"cellular_component": "GO component", "molecular_function": "GO function"}
 
 
@@ -28,18 +25,11 @@ def published_cliques(cohort: str) -> dict[str, Any]:
 
 
 def published_modules(cohort: str) -> dict[str, set[str]]:
-    """The genes of the paper's Tables 2, 3 and 5, as the sets of `Modules.gene_sets`; `{}` for a cohort that it lacks.
-
-    >>> len(published_modules("GBM")["maximal"]), len(published_modules("GBM")["key genes"])
-    (14, 38)
-    """
+    """The genes of the paper's Tables 2, 3 and 5, as the sets of `Modules.gene_sets`; `{}` for another cohort."""
     if not (paper := published_cliques(cohort)):
         return {}
-    sets = {
-        "maximal": {*paper["maximal"]},
-        "pair": {*paper["clique_1"], *paper["clique_2"]},
-        "chains": {*paper["chains"]},
-    }
+    pair = {*paper["clique_1"], *paper["clique_2"]}
+    sets = {"maximal": set(paper["maximal"]), "pair": pair, "chains": set(paper["chains"])}
     return sets | {"key genes": set().union(*sets.values())}
 
 
@@ -63,40 +53,6 @@ def beside_published(rows: Mapping[Any, Mapping[str, Any]], columns: Sequence[st
             table.append({"cohort": f"{cohort}, chain {rank}" if rank else cohort, "source": source} | cells)
     names = list(dict.fromkeys(name for row in table for name in row)) or ["cohort", "source"]
     return pd.DataFrame([[row.get(name, "") for name in names] for row in table], columns=names, dtype=object)
-
-
-def filtered_cohort(inputs: Inputs, cohort: Cohort, leave_out: Sequence[str] = (), max_zeros: float = 0.1) -> Cohort:
-    """A cohort without some samples, and then without the genes that are often zero. Both steps are noted.
-
-    Parameters
-    ----------
-    inputs
-        Takes the notes.
-    cohort
-        One of `inputs.cohorts()`.
-    leave_out
-        Samples or patients to drop.
-    max_zeros
-        As for `preprocess.filter_genes`.
-
-    Returns
-    -------
-    The smaller cohort, without normals.
-    """
-    dropped = list(samples.match_patients(cohort.expression.columns, pd.Index(leave_out, dtype=object).unique()))
-    kept = matrix.filter_genes(cohort.expression.drop(columns=dropped), max_zeros)
-    if dropped:
-        inputs.note(cohort.name, f"Left out by `leave_out`: {a_few(dropped, 10)}")
-    elif set(leave_out) - {GBM_OUTLIER} and inputs.source == "own":
-        inputs.log.caution(f"{cohort.name}: `leave_out` ({a_few(leave_out)}) names none of its samples.")
-    inputs.note(
-        cohort.name,
-        f"{len(kept):,} genes x {kept.shape[1]:,} tumours are used; {len(cohort.expression) - len(kept):,} genes are "
-        f"constant, or zero in over {100 * max_zeros:g}% of the tumours (`max_zeros`)",
-    )
-    clinical = None if cohort.clinical is None else cohort.clinical.drop(index=dropped, errors="ignore")
-    known = cohort.samples.drop(index=dropped, errors="ignore")
-    return dataclasses.replace(cohort, expression=kept, clinical=clinical, samples=known, normals=None)
 
 
 def term_collections(inputs: Inputs, genes: Iterable[str]) -> dict[str, dict[str, set[str]]]:

@@ -5,6 +5,5 @@ from omicslib.plots.cliques import *
 from omicslib.plots.cohort import *
 from omicslib.plots.common import *
 from omicslib.plots.comparison import *
-from omicslib.plots.gene_sets import *
 from omicslib.plots.icell import *
 from omicslib.plots.netics import *

@@ -1,26 +1,32 @@
 """Panels, colours and the figures that several papers share."""
 
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import scipy
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from omicslib.network import Network
+from omicslib.stats.enrichment_tests import gsea_ranking, prerank
 from omicslib.stats.survival import logrank, with_outcome
 
 __all__ = [
     "COLOURS",
+    "DOTTED",
     "GREY",
     "axes",
+    "bars",
     "correlation_blocks",
     "draw_network",
     "enrichment",
+    "gsea",
     "heat_map",
     "kaplan_meier",
     "name_points",
@@ -31,6 +37,7 @@ __all__ = [
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#F0E442"]
 GREY = "#999999"
 MOST_NAMES = 60
+DOTTED: dict[str, Any] = {"color": "black", "linewidth": 0.7, "linestyle": ":"}  # for a line that marks a limit
 
 
 def panels(
@@ -59,13 +66,8 @@ def kaplan_meier(
     ax, test = axes(ax, (5.6, 4.0)), logrank(groups, clinical)
     groups, outcome = with_outcome(groups, clinical)
     years = outcome["time"] / 365.25
-    ax.set(
-        xlim=(0, years.max() * 1.04 or 1),
-        ylim=(-0.2, 1.1),
-        yticks=np.linspace(0, 1, 6),
-        xlabel="Years",
-        ylabel=str(clinical.attrs.get("endpoint", "survival")).capitalize(),
-    )
+    ax.set(xlim=(0, years.max() * 1.04 or 1), ylim=(-0.2, 1.1), yticks=np.linspace(0, 1, 6))
+    ax.set(xlabel="Years", ylabel=str(clinical.attrs.get("endpoint", "survival")).capitalize())
     ticks = [tick for tick in ax.get_xticks() if tick <= years.max()]
     ax.set_xticks(ticks)
     for side, label in enumerate(labels):
@@ -85,16 +87,45 @@ def kaplan_meier(
     return ax
 
 
+def bars(values: pd.Series, marked: Any = True, ax: Axes | None = None, **options: Any) -> Axes:
+    """A named bar for each value, the first on top: in colour where `marked` is true. `options` go to `barh`."""
+    ax = axes(ax, (6.4, 0.3 * len(values) + 1.1))
+    ax.barh(range(len(values)), values, 0.7, color=np.where(marked, COLOURS[0], GREY).tolist(), **options)
+    ax.set_yticks(range(len(values)), list(values.index), parse_math=False)
+    ax.yaxis.set_inverted(True)
+    return ax
+
+
 def enrichment(table: pd.DataFrame, ax: Axes | None = None, top: int = 8) -> Axes:
     """Bars for the `top` rows of `stats.enrichment`'s table, in colour where q is at most 0.05."""
-    ax, best = axes(ax, (6.4, 0.34 * top + 0.9)), table.head(top)[::-1]
-    colours = [COLOURS[0] if q <= 0.05 else GREY for q in best["q"]]
-    ax.barh(range(len(best)), -np.log10(best["q"].clip(lower=1e-300)), color=colours)
-    names = [textwrap.fill(str(name).replace("_", " "), 38, max_lines=2, placeholder="…") for name in best.index]
-    ax.set_yticks(range(len(best)), names, fontsize=8, parse_math=False)
-    ax.axvline(-np.log10(0.05), color="black", linewidth=0.7, linestyle=":")
+    q = table["q"].head(top).clip(lower=1e-300)
+    q.index = [textwrap.fill(str(name).replace("_", " "), 38, max_lines=2, placeholder="…") for name in q.index]
+    ax = bars(-np.log10(q), q <= 0.05, ax)
+    ax.tick_params("y", labelsize=8)
+    ax.axvline(-np.log10(0.05), **DOTTED)
     ax.set(xlabel="−log10 q")
     return ax
+
+
+def gsea(
+    scores: pd.Series, gene_sets: Mapping[str, Collection[str]], table: pd.DataFrame, name: str = "", seed: int = 0
+) -> Figure:
+    """gseapy's running-sum plot of one set of `table = stats.gsea(scores, gene_sets)`: `name`, or else the first."""
+    from gseapy.plot import GSEAPlot
+
+    name, ranked = name or table.index[0], gsea_ranking(scores, seed)
+    curve, row = prerank(ranked, {name: gene_sets[name]}, seed)[name], table.loc[name]
+    figure, blank = plt.subplots(figsize=(5.4, 4.2), layout="none")
+    with plt.rc_context():  # gseapy changes the fonts of all later figures
+        numbers = curve["hits"], curve["RES"], row["nes"], row["p"], row["q"], ranked.to_numpy()
+        GSEAPlot("", *numbers, color=COLOURS[0], ax=blank).add_axes()
+    blank.remove()
+    for ax in figure.axes:
+        ax.tick_params(labelsize=8)
+    for text in figure.findobj(Text):
+        text.set(fontsize=8.5, fontweight="normal")
+    figure.suptitle(textwrap.fill(str(name).replace("_", " "), 60), fontsize=10, parse_math=False)
+    return figure
 
 
 def heat_map(
@@ -139,9 +170,8 @@ def heat_map(
 
 def correlation_blocks(correlations: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """A square matrix of correlations as a picture, ordered by average linkage so that groups show as blocks."""
-    from scipy.cluster import hierarchy
-
     distances = (1 - correlations.to_numpy()[np.triu_indices(len(correlations), 1)]).clip(0)
+    hierarchy = scipy.cluster.hierarchy
     order = hierarchy.leaves_list(hierarchy.linkage(distances, "average")) if len(distances) else [0]
     ax = axes(ax, (4.4, 3.7))
     heat_map(correlations.iloc[order, order], ax, "Pearson correlation", (-1, 1), xticklabels=False, yticklabels=False)
@@ -177,13 +207,8 @@ def draw_network(
         colour = (lines or {}).get((a, b)) or (not network.directed and (lines or {}).get((b, a))) or GREY
         if network.directed:  # an arrow stops at the edge of each name, and bends so that a return arrow shows too
             ends = {"patchA": boxes[a].get_bbox_patch(), "patchB": boxes[b].get_bbox_patch()}
-            bend = f"arc3,rad={0.2 * graph.has_edge(b, a)}"
-            ax.annotate(
-                "",
-                places[b],
-                places[a],
-                arrowprops={"arrowstyle": "-|>", "color": colour, "connectionstyle": bend, **ends},
-            )
+            arrow = {"arrowstyle": "-|>", "color": colour, "connectionstyle": f"arc3,rad={0.2 * graph.has_edge(b, a)}"}
+            ax.annotate("", places[b], places[a], arrowprops=arrow | ends)
         else:
             width = 1.2 if network.n_edges < 60 else 0.5
             ax.plot(*zip(places[a], places[b], strict=True), color=colour, linewidth=width, zorder=1 + (colour != GREY))
