@@ -1,7 +1,8 @@
 """Telling when two names mean one gene: symbols old and new, Entrez ids and Ensembl ids."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Iterable
 from functools import cache, cached_property
 from itertools import islice
 from typing import Any
@@ -11,10 +12,9 @@ import pandas as pd
 from omicslib.base.folders import bundled
 
 _ENSEMBL = re.compile(r"(ENSG\d+)(\.\d+)?")
-_GENE_ID = re.compile(r"ENS[A-Z]*G\d{6}|\d+(_[a-z])?_at$|ILMN_\d|hsa-")
-_SAMPLE = re.compile(
-    r"(TCGA|TARGET|GTEX|MB|C3[LN])[-._]\w|(GSM|[SED]RR)\d{3}|(sample|patient|case)[-_ .]?\d", re.IGNORECASE
-)
+_GENE_ID = re.compile(r"ENS[A-Z]*[GT]\d{6}|\d+(_[a-z])?_at$|ILMN_\d|cg\d{8}|hsa-")
+_COHORTS = r"(TCGA|TARGET|GTEX|ACH|MB|C3[LN])[-._]\w\w|(GSM|[SED]RR)\d{3}"
+_SAMPLE = re.compile(rf"(?i){_COHORTS}|(sample|patient|case|tumou?r)\W?_?\d")
 
 
 class GeneIds:
@@ -103,21 +103,15 @@ def are_row_numbers(names: Iterable[Any]) -> bool:
     if len(numbers) >= 0.8 * (numbers[-1] - numbers[0] + 1) and (numbers[0] <= 1 or len(numbers) >= 20):
         return True
     # Rows that were filtered leave gaps too, but then their numbers are no likelier than any others to be ids.
-    return (
-        len(numbers) >= 50 and numbers[-1] < 70_000 and human_genes().table.index.isin(plain).sum() < 0.75 * len(plain)
-    )
+    low = len(numbers) >= 50 and numbers[-1] < 70_000
+    return low and human_genes().table.index.isin(plain).sum() < 0.75 * len(plain)
 
 
 def are_ids(names: Iterable[Any]) -> bool:
-    """Whether most names are Entrez or Ensembl ids, and not row numbers.
-
-    >>> are_ids(["7157", "672"]), are_ids(["1", "2", "3"]), are_ids(["TP53", "BRCA1"])
-    (True, False, False)
-    """
+    """Whether most names are Entrez or Ensembl ids, and not row numbers."""
     plain = {_plain(name) for name in names}
-    return sum(name.isdecimal() or name.startswith("ENSG") for name in plain) > len(plain) / 2 and not are_row_numbers(
-        plain
-    )
+    ids = sum(name.isdecimal() or name.startswith("ENSG") for name in plain)
+    return ids > len(plain) / 2 and not are_row_numbers(plain)
 
 
 def are_human(names: Iterable[Any]) -> bool:
@@ -128,9 +122,8 @@ def are_human(names: Iterable[Any]) -> bool:
     """
     given = [str(name) for name in names]
     # Mouse and rat symbols have one capital. In any letter case, unnamed genes give the species away.
-    written = sum(
-        bool(re.match(r"[A-Z](?!\d+orf|ene\W?_?\d)\d*[a-z]|ENS[A-Z]{3,4}G\d|FBgn|WBGene", name)) for name in given
-    )
+    other = re.compile(r"[A-Z](?!\d+orf|ene\W?_?\d)\d*[a-z]|ENS[A-Z]{3,4}G\d|FBgn|WBGene")
+    written = sum(bool(other.match(name)) for name in given)
     unnamed = sum(bool(re.search(r"(?i)\d{2}rik\d?$|^gm\d{4,}$|^(rgd\d|si:|zgc:)", name)) for name in given)
     return written <= len(given) / 2 and unnamed <= len(given) / 200
 
@@ -149,7 +142,12 @@ def share_of_symbols(names: Iterable[Any]) -> float:
 
 def share_of_genes(names: Iterable[Any]) -> float:
     """The share of the names that are symbols of human genes, and unlike a sample's name, or Ensembl gene ids."""
-    found = [_is_gene(str(name)) for name in names]
+    given = [str(name).split("|")[0] for name in names]
+    series = Counter(name.rstrip("0123456789") for name in set(given))
+    # Samples are often called C2, or CA1 and CA2, and a few genes are too.
+    short = {name: re.fullmatch(r"([A-Za-z]{0,2})[-_]?\d*", name) for name in given}
+    doubtful = {name for name, stem in short.items() if stem and (len(stem[1]) < 2 or series[stem[1]] > 1)}
+    found = [bool(_GENE_ID.match(name)) or (name not in doubtful and name.upper() in _symbols()) for name in given]
     return sum(found) / max(len(found), 1)
 
 
@@ -172,32 +170,19 @@ def _plain(name: Any) -> str:
     return match[1] if (match := _ENSEMBL.fullmatch(text)) else text
 
 
+def are_samples(names: Iterable[Any]) -> bool:
+    """Whether most names are barcodes or accessions of the public cohorts, or numbered samples."""
+    found = [bool(_SAMPLE.match(str(name))) for name in islice(names, 300)]
+    return 2 * sum(found) > len(found)
+
+
 def genes_are_in_columns(rows: Iterable[Any], columns: Iterable[Any]) -> bool:
-    """Whether a matrix's labels show that it is samples x genes.
-
-    >>> genes_are_in_columns(["a", "b", "c"], ["TP53", "MYC", "EGFR"]), genes_are_in_columns(["TP53"], ["a", "b"])
-    (True, False)
-    """
-    down, across = ([str(name) for name in islice(names, 300)] for names in (rows, columns))
-    if not down or not across:
-        return False
-
-    def share(names: list[str], test: Callable[[str], Any]) -> float:
-        return sum(bool(test(name)) for name in names) / len(names)
-
-    if share(down, _SAMPLE.match) > 0.5 >= share(across, _SAMPLE.match):
-        return True
-    return share(across, _is_gene) > 0.5 and share(down, _is_gene) < 0.2
-
-
-def _is_gene(name: str) -> bool:
-    # Samples are often called S1, T2 or C10, and a few genes are too.
-    plain = name.split("|")[0].upper()
-    return bool(_GENE_ID.match(name)) or (not re.fullmatch(r"[A-Z]{0,2}[-_]?\d*", plain) and plain in _symbols())
+    """Whether a matrix's labels show that it is samples x genes."""
+    down, across = list(islice(rows, 300)), list(islice(columns, 300))
+    by_samples = are_samples(down) and not are_samples(across)
+    return bool(down and across) and (by_samples or (share_of_genes(across) > 0.5 and share_of_genes(down) < 0.2))
 
 
 @cache
 def _symbols() -> frozenset[str]:
-    return frozenset(
-        pd.read_csv(bundled("data/example/genes.tsv.xz"), sep="\t", usecols=["symbol"], dtype=str)["symbol"].str.upper()
-    )
+    return frozenset(human_genes().table["symbol"].str.upper())

@@ -58,7 +58,9 @@ OF_GENES = re.compile(
     r"|(mean|average|avg|median|total|sum|stdev)(of)?(all)?(tumou?rs?|normals?|samples|expr(ession)?|counts?|tpm|fpkm)?"
     r"|(tumou?r|normal|row|gene|expr(ession)?)(mean|average|avg|median|total|sum)s?"
 )
-OF_PATIENTS = PATIENT + SAMPLE + _names("age time event status os ostime stage grade group batch plate rin depth")
+OF_PATIENTS = (
+    PATIENT + SAMPLE + _names("age time event status os ostime stage grade group batch plate rin depth altered")
+)
 MEASURES = _names("normalizedcount rawcount rawcounts readspermillionmirnamapped betavalue")  # of Firehose's several
 # Where a sample has several columns: the words that tell them apart, and those of the ones that hold no amounts
 NO_AMOUNT = re.compile(r"detection|(p.?)?val(ue)?|peptides|psms?|ms|coverage|nbeads|stderr|stdev|unshared|length")
@@ -66,11 +68,11 @@ MEASURE = re.compile(
     rf"{NO_AMOUNT.pattern}|counts?|reads|[fr]pkm|[tc]pm|raw|norm(ali[sz]ed)?|log2?|ratio|lfq|ibaq|intensity|signal|avg"
     r"|abundance|expected|bead|unique|razor|sequence|spectral"
 )
-COUNTS = _names("unstranded expectedcount count counts")  # in a file of one sample
 
 # Mutations and copy number
 OF_A_VARIANT = tuple(name for name in (*SAMPLE, *PATIENT, "icgcdonorid") if name != "case")  # not case and control
-LIKE_A_SAMPLE = r"(sample|patient|donor|subject|tumou?r)(id|name|barcode|code|no|number)?$|^ind$"
+LIKE_A = {"gene": "gene|symbol"}
+LIKE_A["sample"] = "(sample|patient|donor|subject|tumou?r)(id|name|barcode|code|no|number)?$|^ind$"
 OF_SEGMENTS = _names("segmean segmentmean nummark numprobes")
 EFFECT = _names("""variantclassification variantclass effect consequence consequencetype mutationtype mutationclass
     mutationeffect exonicfuncrefgene exonicfunc funcrefgene""")
@@ -121,26 +123,18 @@ RULED_OUT = {
 _UNORDERED = _names("""officialsymbolinteractor preferredname protein interactor idinteractor idsinteractor
     entrezgeneinteractor itemid""")
 _STEMS = _UNORDERED[:2] + _names("genesymbol symbol genename entity node gene") + _UNORDERED[2:]
+_SOURCES = _names("source sourcenode sourcegene from fromnode regulator tf mirna bait")
+_TARGETS = _names("target targetnode targetgene to tonode prey gene")
 ENDS = (
     ("sourcegenesymbol", "targetgenesymbol"),
-    *(
-        (stem + first, stem + second)
-        for stem in _STEMS + _names("participant name id v")
-        for first, second in ("12", "ab")
-    ),
-    *(
-        (source, target)
-        for source in _names("source sourcenode sourcegene from fromnode regulator tf mirna bait")
-        for target in _names("target targetnode targetgene to tonode prey gene")
-    ),
+    *((stem + one, stem + two) for stem in _STEMS + _names("participant name id v") for one, two in ("12", "ab")),
+    *((source, target) for source in _SOURCES for target in _TARGETS),
 )
 WITHOUT_DIRECTION = (*(stem + end for stem in _UNORDERED for end in "1a"), "node1stringid", "combinedscore")
-IS_DIRECTED = _names("isdirected directed isdirectional")
 RELATION = re.compile(r"p[pdrmc]|g[il]|[cmr][pcr]|(interacts|activat|inhibit|control|binds|regulat|in-complex).*")
 MUTUAL = re.compile(
     r"pp|g[il]|(interacts|binds?|binding|in-complex|complex|neighbor-of|reacts-with|physical|ppi|coexpr).*"
 )
-HARMLESS_TO_EDGES = re.compile(r"|.*(score|weight|id|source|target|reference|pubmed).*|annotation|is(stim|inhib).*")
 
 # Gene sets, positions and test results
 SET = _names("gsname geneset genesetname setname set term pathway pathwayname signature module")

@@ -13,7 +13,7 @@ from omicslib.datasets.log import Log
 from omicslib.datasets.own_cohort import OwnCohort
 from omicslib.datasets.sources import annotations, example, tcga
 from omicslib.errors import InputError, nearest
-from omicslib.io.clinical import as_samples
+from omicslib.io.tables import as_samples
 from omicslib.papers import PAPERS
 from omicslib.preprocess import Cohort
 from omicslib.preprocess.samples import with_plates

@@ -12,7 +12,7 @@ from omicslib import genome, io, preprocess
 from omicslib.datasets import naming
 from omicslib.datasets.files import Files
 from omicslib.errors import InputError, a_few
-from omicslib.io.clinical import read_annotated_clinical
+from omicslib.io.tables import read_annotated_clinical
 from omicslib.preprocess import quality, samples, scale
 from omicslib.settings import listed
 

@@ -41,7 +41,6 @@ _QUOTED = re.compile(r'"[^"]*"|\{[^}]*\}')  # networkx ends an edge with a dicti
 
 
 def existing(path: str | Path) -> Path:
-    """The path of a file that is there."""
     if (found := Path(path).expanduser()).is_dir() or not found.exists():
         raise InputError(f"{path}: {'this is a folder; give one file' if found.is_dir() else 'there is no such file'}")
     return found
@@ -87,7 +86,6 @@ def _unpacked(path: Path, file: Any) -> Any:
 
 
 def lines_of(path: Path, content: bytes) -> list[str]:
-    """The lines of a text file."""
     if kind := next((kind for start, kind in _NOT_TABLES.items() if re.match(start, content[:1024])), None):
         raise InputError(f"{path}: this is {kind}")
     text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
@@ -112,10 +110,7 @@ def worksheets(path: Path, content: bytes) -> dict[str, list[str]]:
 
 
 def separator_of(lines: list[str], ragged: bool) -> str:
-    """Tabs if most lines have them; else whichever of semicolon, comma and space cuts the lines most evenly.
-
-    In a `ragged` format, such as SIF or GMT, one tab anywhere is enough.
-    """
+    """Tabs if most lines have them, or any line of a `ragged` format such as GMT; else what cuts the lines evenly."""
     sample = [line for line in lines[:40] + lines[40 :: len(lines) // 20 + 1] if line.strip()]
     sample = [_QUOTED.sub("q", line).strip(" ") for line in sample if not line.startswith(("#", "```"))]
     body = sample[len(sample) // 2 :] if len(sample) > 3 else sample  # below any titles
@@ -123,9 +118,7 @@ def separator_of(lines: list[str], ragged: bool) -> str:
         return "\t"
     evenness = {"\t": 0}  # a single column
     for separator in ";, ":
-        counts = [
-            len(re.findall(r"(?<![,;\s])\s+", line)) if separator == " " else line.count(separator) for line in sample
-        ]
+        counts = [len(re.findall(r"(?<![,;\s])\s+" if separator == " " else separator, line)) for line in sample]
         cut = Counter(count for count in counts if count)
         if 2 * sum(map(bool, counts[-len(body) :])) > len(body) or (ragged and cut):
             usual, lines_alike = cut.most_common(1)[0]

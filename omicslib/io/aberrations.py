@@ -1,7 +1,7 @@
 """Which genes are aberrant in which samples: tables of variants, copy-number calls and 0/1 matrices."""
 
 import re
-from functools import cached_property
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +12,10 @@ from omicslib import genome
 from omicslib.base import vocabulary as words
 from omicslib.base.vocabulary import find, key
 from omicslib.errors import a_few
-from omicslib.io import _files, _gdc, _labels, _numbers
-from omicslib.io._matrix import read_matrix
-from omicslib.io._sheet import Sheet, load
+from omicslib.io import _files
+from omicslib.io._cells import TRUTH, gene_name, heads, is_missing, is_number, look_like_genes, sample_name, tidy
+from omicslib.io._sheet import Sheet, listed_files, load
+from omicslib.io.expression import read_matrix
 from omicslib.settings import advice, listed
 
 __all__ = ["read_aberrations", "read_copy_number", "read_variants"]
@@ -26,10 +27,8 @@ SAMPLED = 2000  # rows by which a column is judged
 def read_variants(path: str | Path, **settings: Any) -> pd.DataFrame:
     """The somatic variants that passed their filters, and that change a protein or are synonymous.
 
-    Reads MAF, the tables of VEP, SnpEff, ANNOVAR, ICGC and Xena, a GDC sample sheet beside its MAFs, pairs of gene and
-    sample, and matrices of 0 and 1. A variant's row has its `gene`; its `sample`, whose categories are all that were
-    sequenced; its `effect` (nonsense, frameshift, splice, missense, inframe, promoter for TERT's, other, or silent);
-    and where known its `codon` and `site`. The file's columns of patients and of sample types follow.
+    Each has its `gene`; its `sample`, whose categories are all that were sequenced; its `effect` (nonsense, frameshift,
+    splice, missense, inframe, promoter for TERT's, other, or silent); and where known its `codon` and `site`.
     """
     return read_events(path, **settings | {"calls": "counts"})
 
@@ -71,8 +70,8 @@ def tabulate(variants: pd.DataFrame, silent: bool = False) -> pd.DataFrame:
 def _parse(sheet: Sheet, copies: bool = False) -> pd.DataFrame:
     if any(re.match(r"##fileformat=VCF|#CHROM\tPOS\tID", line) for line in sheet.comments):
         raise sheet.error("this is a VCF, which has no column of gene names; convert it to a MAF, as vcf2maf does")
-    if _gdc.is_sample_sheet(sheet):  # each MAF names its tumour; the sheet also has the normal, in either order
-        mafs = [load(path, lambda maf: maf.rows, {}) for path in _gdc.listed_files(sheet, ".maf").values()]
+    # Each of GDC's MAFs names its tumour; the sample sheet also has the normal, in either order.
+    if mafs := [load(path, lambda maf: maf.rows, {}) for path in listed_files(sheet, ".maf").values()]:
         sheet.note(f"Joined {len(mafs):,} MAF files.")
         sheet.rows = [*mafs[0][:1], *(row for rows in mafs for row in rows if row != mafs[0][0])]
         sheet.header, sheet.lines, sheet.unit = [], list(range(1, len(sheet.rows) + 1)), "joined row"
@@ -81,9 +80,7 @@ def _parse(sheet: Sheet, copies: bool = False) -> pd.DataFrame:
     if find(list(map(key, sheet.cells(0))), words.OF_SEGMENTS) is not None:
         raise sheet.error("these are segments, not calls by gene; give the all_thresholded.by_genes.txt of GISTIC")
     calls, copies = _calls(sheet, read_matrix(sheet, truth=True)[0], copies)
-    if copies:
-        return calls[~calls.index.duplicated()]
-    return _finished(sheet, _as_variants(calls > 0), list(calls.columns))
+    return calls[~calls.index.duplicated()] if copies else _finished(sheet, _as_variants(calls > 0), list(calls))
 
 
 def _as_variants(calls: pd.DataFrame) -> pd.DataFrame:
@@ -117,26 +114,21 @@ def _calls(sheet: Sheet, values: pd.DataFrame, copies: bool) -> tuple[pd.DataFra
 
 def has_pairs(sheet: Sheet) -> bool:
     """Whether each row names a gene and a sample. If so, the header is taken, where there is one."""
-    genes = (*words.GENE, key(sheet.settings.get("gene_column", "gene")))
-    samples = (*words.OF_A_VARIANT, key(sheet.settings.get("sample_column", "sample")))
-    if sheet.find_header(lambda keys: None not in (find(keys, (*genes, *_symbols(keys))), find(keys, samples))):
-        return True
-    if not sheet.find_header(lambda keys: find(keys, words.EFFECT) is not None):
+    genes = re.compile("|".join([*words.GENE, ".*symbol", key(sheet.settings.get("gene_column", "gene"))]))
+    samples = {*words.OF_A_VARIANT, key(sheet.settings.get("sample_column", "sample"))}
+    paired = sheet.find_header(lambda keys: bool(samples & set(keys)) and any(map(genes.fullmatch, keys)))
+    if not (paired or sheet.find_header(lambda keys: find(keys, words.EFFECT) is not None)):
         sheet.skip_titles()
         classed = [any(_effect(cell) in (*EFFECTS[:5], "silent") for cell in cells[:200]) for cells in sheet.top()]
         if any(classed) and not classed[0]:  # a header of other words, above classes of variants
             sheet.take_header()
-    values = [cell for cells in sheet.top()[:10] for cell in cells[1:10] if not _numbers.is_missing(cell)]
-    numbers = [_numbers.is_number(cell) or cell.lower() in _numbers.TRUTH for cell in values]
-    return bool(sheet.header or (values and not any(numbers)))
+    values = [cell for cells in sheet.top()[:10] for cell in cells[1:10] if not is_missing(cell)]
+    return bool(sheet.header or (values and not any(is_number(cell, truth=True) for cell in values)))
 
 
 def parse_pairs(sheet: Sheet, copies: bool = False, signed: bool = False) -> pd.DataFrame:
     """The variants, or the copy number, of a table that `has_pairs`. If `signed`, -1 is an event as 1 is."""
-    if not sheet.header and len(sheet.cells(0)) > 2:
-        raise sheet.error("a list with more than two columns needs a header with `gene` and `sample`", 0)
-    sheet.square(len(sheet.header) or 2)
-    table = _Columns(sheet)
+    table = _Columns(sheet, sheet.keys or _unheaded_keys(sheet))
     rows = pd.DataFrame({"gene": table.genes, "sample": table.samples, "effect": table.effects(copies)})
     # As in a MAF, a variant belongs to its first gene. Without a class, a cell may list all of a sample's genes.
     rows["gene"] = rows["gene"].map(lambda cell: cell.partition(";")[0]) if table.classes else rows["gene"]
@@ -156,22 +148,20 @@ def parse_pairs(sheet: Sheet, copies: bool = False, signed: bool = False) -> pd.
         raise sheet.error("no column holds calls of copy number; mutations are given as `aberrations`")
     about = {sheet.header[i]: table.read(i) for i in table.named(f"^({'|'.join(words.PATIENT + words.SAMPLE_TYPE)})$")}
     rows = rows.assign(codon=table.codons(), site=table.sites(), **about)[named & kept].query("effect != 'noncoding'")
-    sheet.account(table.used, re.compile(".*") if table.classes else words.HARMLESS_TO_VARIANTS)
+    sheet.account(range(len(table.keys)) if table.classes else table.used)  # a MAF has a hundred more
     others = [name for line in sheet.comments if key(line).startswith("sequencedsamples") for name in line.split()[1:]]
-    return _finished(sheet, rows, [*set(table.samples[~failed]), *map(_labels.sample_name, others)], len(sheet.rows))
+    return _finished(sheet, rows, [*set(table.samples[~failed]), *map(sample_name, others)], len(sheet.rows))
 
 
 def _finished(sheet: Sheet, rows: pd.DataFrame, samples: list[str], size: int = 0) -> pd.DataFrame:
     """Each variant once, under one name for each gene."""
-    lists = {cell: cell.split(";") for cell in rows["gene"].unique()}
-    rows = rows.assign(gene=rows["gene"].map(lists.get)).explode("gene", ignore_index=True)
-    genes = rows["gene"].unique()
+    rows = rows.assign(gene=rows["gene"].str.split(";")).explode("gene", ignore_index=True)
+    genes = sheet.genes(list(rows["gene"].unique()))
     if genome.are_row_numbers(genes) and len(genes) > 3 and not sheet.choice("gene_ids", "entrez", "names"):
         raise sheet.error(f"its genes ({a_few(genes)}) look like row numbers; if they are ids, `-p gene_ids entrez`")
     if merged := genome.second_names(genes):
         sheet.note(f"Merged as one gene: {a_few(f'{old} with {new}' for old, new in merged.items())}.")
         rows["gene"] = rows["gene"].map(merged).fillna(rows["gene"])
-    sheet.warn_of_dates(list(genes))
     _files.check_limit(sheet.path, len(genes) * len(set(samples)), _files.MAX_VALUES, "values")
     rows = rows.sort_values("effect", key=lambda kinds: kinds.map(EFFECTS.index), kind="stable")
     again = rows.duplicated(["gene", "sample", "site"]) & (rows["site"] != "")
@@ -188,12 +178,18 @@ def _finished(sheet: Sheet, rows: pd.DataFrame, samples: list[str], size: int = 
 class _Columns:
     """The columns of a table with a row for each variant. Their names propose a role, and their values decide."""
 
-    def __init__(self, sheet: Sheet) -> None:
-        self.sheet, self.used, self.classes = sheet, set[int](), list[int]()
-        self.keys = sheet.keys or _unheaded_keys(sheet)
-        some = zip(*(row.split("\t") for row in sheet.rows[:: len(sheet.rows) // SAMPLED + 1]), strict=True)
-        given = {i: [cell for cell in set(cells) if not _numbers.is_missing(cell)] for i, cells in enumerate(some)}
-        self.values = {i: sorted(map(_labels.tidy, cells)) for i, cells in given.items() if i not in sheet.ignored()}
+    def __init__(self, sheet: Sheet, keys: list[str]) -> None:
+        self.sheet, self.keys, self.used, self.classes = sheet, keys, set[int](), list[int]()
+        given = {i: [x for x in set(cells) if not is_missing(x)] for i, cells in enumerate(sheet.some(SAMPLED))}
+        self.values = {i: sorted(map(tidy, cells)) for i, cells in given.items() if i not in sheet.ignored()}
+        self.genes = self._genes()
+        self.samples = self.read(self.ends("sample", words.OF_A_VARIANT, genome.are_samples)[0], sample_name)
+        if (blank := self.samples == "").any():
+            raise sheet.error("the row names no sample", int(blank.argmax()))
+        # The columns of protein changes, such as p.V600E; or V600E, if the heading speaks of the protein.
+        mark = {i: "" if re.search("^aa|amino|protein|hgvsp", keys[i]) else "p." for i in self.values}
+        found = {i: [x for x in self.values[i] if mark[i] in x and words.CHANGE.search(x)] for i in self.values}
+        self.changes = [i for i in found if 2 * len(found[i]) > len(self.values[i])]
 
     def named(self, pattern: str) -> list[int]:
         """The columns that are still free and whose names match."""
@@ -203,31 +199,31 @@ class _Columns:
         """The `meaning` of each cell of a column, which is worked out once for each distinct cell."""
         self.used.add(i)
         codes, cells = pd.factorize(np.array([row.split("\t", i + 1)[i] for row in self.sheet.rows], dtype=object))
-        return pd.Series(pd.Series([meaning(_labels.tidy(cell)) for cell in cells]).to_numpy()[codes])
+        return pd.Series(pd.Series([meaning(tidy(cell)) for cell in cells]).to_numpy()[codes])
 
     def column(self, name: str, setting: str) -> int:
         if key(name) not in self.keys:
             raise self.sheet.error(f"`{setting}` names {name!r}, but the columns are {a_few(self.sheet.header, 12)}")
         return self.keys.index(key(name))
 
-    def ends(self, what: str, names: tuple[str, ...], like: str, test: Any) -> list[int]:
+    def ends(self, what: str, names: tuple[str, ...], test: Any) -> list[int]:
         """The columns that may hold the genes or the samples: as set, or by name, or else by what they hold."""
         if name := self.sheet.settings.get(f"{what}_column"):
             return [self.column(name, f"{what}_column")]
         free = [i for i in self.named("^(?!.*(norm|control))") if self.values[i]]
-        if found := [i for name in names for i in free if self.keys[i] == name]:
+        if found := [i for name in dict.fromkeys(names) for i in free if self.keys[i] == name]:
             return found
-        if not (found := [i for i in free if test(self.values[i])] or [i for i in self.named(like) if i in free]):
+        valued = [i for i in free if test(self.values[i])]
+        if not (found := valued or [i for i in free if re.search(words.LIKE_A[what], self.keys[i])]):
             raise self.sheet.error(f"no column names the {what}; if one does, `-p {what}_column NAME`")
-        say = self.sheet.note if test(self.values[found[0]]) else self.sheet.caution
+        say = self.sheet.note if valued else self.sheet.caution
         say(f"the column {self.sheet.header[found[0]]!r} is taken for the {what} (`{what}_column`)")
         return found
 
-    @cached_property
-    def genes(self) -> pd.Series:
+    def _genes(self) -> pd.Series:
         """Symbols; an id stands in for one that is absent or unknown. Several are joined by `;`."""
-        names = (*dict.fromkeys((*words.SYMBOL, *_symbols(self.keys), *words.GENE)),)
-        columns = self.ends("gene", names, "gene|symbol", lambda cells: genome.share_of_genes(cells) > 0.5)
+        names = (*words.SYMBOL, *(name for name in self.keys if name.endswith("symbol")), *words.GENE)
+        columns = self.ends("gene", names, lambda cells: genome.share_of_genes(cells) > 0.5)
         genes = self.read(columns[0], _genes_in)
         for i in columns[1:]:  # for 1-Mar or MLL4, say; but only if the two columns agree where both are known
             ours, theirs = (ids.map(genome.human_genes().symbols(ids.unique())) for ids in (genes, self.read(i)))
@@ -235,22 +231,12 @@ class _Columns:
                 genes.update(theirs[ours.isna() & ~genes.str.contains(";")])
         return genes
 
-    @cached_property
-    def samples(self) -> pd.Series:
-        columns = self.ends("sample", words.OF_A_VARIANT, words.LIKE_A_SAMPLE, _labels.look_like_samples)
-        if (blank := (samples := self.read(columns[0], _labels.sample_name)) == "").any():
-            raise self.sheet.error("the row names no sample", int(blank.argmax()))
-        return samples
-
     def effects(self, copies: bool) -> pd.Series:
         """Each row's class, from the first column that gives it one: ANNOVAR has splicing in a second."""
         own = {key(name): kind.lower() for name, kind in _assignments(self.sheet, "variant_classes")}
         if wrong := set(own.values()) - set(EFFECTS):
             raise self.sheet.error(f"`variant_classes` has {a_few(wrong)}; the classes are {', '.join(EFFECTS)}")
-
-        def effect(cell: str) -> str | None:
-            return own.get(key(cell)) or _effect(cell)
-
+        effect = partial(_effect, own=own)
         kinds = {i: list(map(effect, self.values[i][:100])) for i in self.named("") if self.values[i] and not copies}
         titled = [i for name in words.EFFECT for i in kinds if self.keys[i] == name]
         known = dict.fromkeys(titled + [i for i in kinds if 2 * kinds[i].count(None) < len(kinds[i])])
@@ -274,29 +260,19 @@ class _Columns:
         self.sheet.count(int((effects == "noncoding").sum()), "Variants that are non-coding or of no class, left out")
         return effects
 
-    @cached_property
-    def changes(self) -> list[int]:
-        """The columns of protein changes, such as p.V600E; or V600E, if the heading speaks of the protein."""
-        mark = {i: "" if re.search("^aa|amino|protein|hgvsp", self.keys[i]) else "p." for i in self.values}
-        found = {i: [mark[i] in cell and words.CHANGE.search(cell) for cell in self.values[i]] for i in self.values}
-        return [i for i in found if 2 * sum(map(bool, found[i])) > len(found[i])]
-
-    def codons(self) -> pd.Series:
-        codons = pd.Series(np.nan, range(len(self.sheet.rows)))
-        for i in [*self.changes[:2], *self.named("^((protein|aa)pos(ition|start)?|codon)$")]:
-            pattern = words.CHANGE if i in self.changes else re.compile(r"^(?P<codon>\d+)")
-            found = self.read(i, lambda cell, pattern=pattern: (match := pattern.search(cell)) and match["codon"])
-            codons = codons.fillna(found.astype(float))
-        return codons
+    def codons(self) -> pd.Series | float:
+        """From the protein change, or else from a column of positions such as VEP's 175/393."""
+        found = [self.read(i, lambda x: (match := words.CHANGE.search(x)) and match["codon"]) for i in self.changes[:2]]
+        found += [self.read(i).str.extract(r"^(\d+)")[0] for i in self.named("^((protein|aa)pos(ition|start)?|codon)$")]
+        return pd.concat(found, axis=1).astype(float).bfill(axis=1).iloc[:, 0] if found else np.nan
 
     def sites(self) -> pd.Series | str:
         chromosome, start = find(self.keys, words.CHROMOSOME), find(self.keys, (*words.START, "chromosomestart"))
         if chromosome is None or start is None:
             places = self.named("^location$")  # as VEP has it
-            return self.read(places[0], lambda cell: re.sub(r"^chr|-.*|^[^:]*$", "", cell)) if places else ""
+            return self.read(places[0], partial(re.sub, r"^chr|-.*|^[^:]*$", "")) if places else ""
         # A spreadsheet may have grouped the digits, or rounded them away.
-        marks = re.compile(r"^.*[^\d,. ].*|\.0$|[,. ]")
-        starts = self.read(start, lambda cell: cell if cell.isdecimal() else marks.sub("", cell))
+        starts = self.read(start, partial(re.compile(r"^.*[^\d,. ].*|\.0$|[,. ]").sub, ""))
         return (self.read(chromosome, lambda cell: cell.removeprefix("chr") + ":") + starts).where(starts != "", "")
 
     def numbers(self, copies: bool) -> np.ndarray | None:
@@ -314,7 +290,7 @@ class _Columns:
     def says(self, names: str, pattern: str) -> pd.Series:
         """The rows in which a column with one of these names begins with `pattern`."""
         found = (self.read(i).str.match(pattern, case=False) for i in self.values if re.fullmatch(names, self.keys[i]))
-        return sum(found, pd.Series(0, range(len(self.sheet.rows)))) > 0
+        return sum(found, pd.Series(0, self.genes.index)) > 0
 
     def passes(self, effects: pd.Series) -> tuple[pd.Series, pd.Series]:
         """The rows that no column rules out; and those whose whole sample failed, so that it was not sequenced."""
@@ -323,7 +299,7 @@ class _Columns:
         kept, failed, others = pd.Series(True, effects.index), pd.Series(False, effects.index), self.named("")
         # The order is that of GDC's MAF format 1.0.0: the sample's flags, validation, and then the variant's flags.
         for i in self.named("^(gdc)?filters?$"):
-            flags = self.read(i, lambda cell: "" if _numbers.is_missing(cell) else words.NO_FAILURE.sub("", cell))
+            flags = self.read(i, lambda cell: "" if is_missing(cell) else words.NO_FAILURE.sub("", cell))
             failed |= (spoilt := flags.str.contains(words.FAILED_SAMPLE))
             excused = self.says("(gdc)?validationstatus|gdcvalidsomatic", "valid|true")
             if self.keys[i] == "gdcfilter":
@@ -333,8 +309,7 @@ class _Columns:
             elif "gdcfilter" in self.keys:  # GDC sets the caller's panel of normals aside for its own
                 flags = flags.str.replace("panel_of_normals", "")
             verdicts[i] = ~spoilt & (excused | ~flags.str.contains(r"\w"))
-        for i in [*verdicts, *(i for i in others if i not in verdicts)]:
-            verdict = verdicts[i] if i in verdicts else self._verdict(i)
+        for i, verdict in (verdicts | {i: self._verdict(i) for i in others if i not in verdicts}).items():
             if verdict is not None and not verdict.all():
                 kept, cells = kept & verdict, a_few(self.read(i)[~verdict].unique())
                 self.sheet.count(int((~verdict).sum()), f"Rows that {self.sheet.header[i]} rules out ({cells})")
@@ -346,7 +321,7 @@ class _Columns:
         if name in words.RULED_OUT:
             return self.read(i, lambda cell: not re.search(words.RULED_OUT[name], key(cell)))
         plain = len(given) <= 8 and given & {"wt", "wildtype", "germline", "somatic", "fail", "failed"}
-        flag = given & {"0", "false", "no"} and set(map(str.lower, self.values[i])) <= {"0", "1", "2", *_numbers.TRUTH}
+        flag = given & {"0", "false", "no"} and set(map(str.lower, self.values[i])) <= {"0", "1", "2", *TRUTH}
         partly = given & known and len(given) <= 5 and not given <= set(words.PRESENT)
         doubtful = not self.classes and (partly or (flag and name not in words.CALL))
         if words.HARMLESS_TO_VARIANTS.fullmatch(name) or not (plain or doubtful):
@@ -355,14 +330,10 @@ class _Columns:
         if len(given) > 1 and cells.groupby(self.samples).nunique().sum() == self.samples.nunique() < len(cells) - 20:
             return None  # it is the same in all of a sample's rows, so it describes the sample, as ER status does
         if plain or given <= known:
-            return ~cells.isin(words.ABSENT) & (bool(self.classes) | ~self.read(i, _numbers.is_missing))
+            return ~cells.isin(words.ABSENT) & (bool(self.classes) | ~self.read(i, is_missing))
         likely = next((cell for cell in self.values[i] if key(cell) in (*words.PRESENT, "1", "true", "yes")), "VALUE")
         choices = f"if so, {advice(keep_rows=f'{title}={likely}')}; if not, {advice(ignore_columns=title)}"
         raise self.sheet.error(f"the column {title!r} may say which rows count: {choices}")
-
-
-def _symbols(keys: list[str]) -> list[str]:
-    return [name for name in keys if name.endswith("symbol")]
 
 
 def _assignments(sheet: Sheet, setting: str) -> list[tuple[str, str]]:
@@ -373,12 +344,12 @@ def _assignments(sheet: Sheet, setting: str) -> list[tuple[str, str]]:
     return [(name.strip(), value.strip()) for name, _, value in items]
 
 
-def _effect(cell: str) -> str | None:
+def _effect(cell: str, own: dict[str, str] | None = None) -> str | None:
     """The most severe of the classes in a cell; "" if it is empty, and None if it is not understood."""
-    terms = [key(term) for term in re.split(r"[;,&|+]", cell)]
+    terms = map(key, re.split(r"[;,&|+]", cell))
     found = [next((name for name, kind in words.EFFECTS.items() if kind.match(term)), None) for term in terms]
-    if _numbers.is_missing(cell) and key(cell) != "unknown":
-        return ""
+    if (given := (own or {}).get(key(cell), "")) or (is_missing(cell) and key(cell) != "unknown"):
+        return given
     known = [name for name in EFFECTS if name in found]
     return None if not known or (None in found and known[0] == "noncoding") else known[0]
 
@@ -394,19 +365,21 @@ def _effect_of_change(cell: str) -> str | None:
 
 def _genes_in(cell: str) -> str:
     """ANNOVAR lists a gene again for each of its effects, with details in brackets."""
-    names = map(_labels.gene_name, re.split(r"[;,]\s*", re.sub(r"(?<=\S)\(.*?\)", "", cell)))
+    names = map(gene_name, re.split(r"[;,]\s*", re.sub(r"(?<=\S)\(.*?\)", "", cell)))
     return ";".join(dict.fromkeys(name for name in names if name not in ("", "0", "NONE")))
 
 
 def _unheaded_keys(sheet: Sheet) -> list[str]:
     """The gene is first, as NetICS has it, unless the names in the two columns show the opposite."""
-    first, second = sheet.column(0), sheet.column(1)
-    named = key(first[0]) in words.LABELS or key(second[0]) in words.LABELS
-    swapped = key(first[0]) in words.OF_A_VARIANT or key(second[0]) in words.GENE
-    if named or any(_labels.heads(column[0], column[1:1000]) for column in (first, second)):
+    if len(sheet.cells(0)) > 2:
+        raise sheet.error("a list with more than two columns needs a header with `gene` and `sample`", 0)
+    sheet.square(2)
+    first, second = columns = sheet.column(0), sheet.column(1)
+    clues = [  # for samples in the first column, and for genes
+        (genome.are_samples(first), genome.are_samples(second)),
+        (key(first[0]) in words.OF_A_VARIANT or key(second[0]) in words.GENE, key(first[0]) in words.GENE),
+        (look_like_genes(second), look_like_genes(first)),
+    ]
+    if any(key(cells[0]) in words.LABELS or heads(cells[0], cells[1:1000]) for cells in columns):
         sheet.take_header()
-    if _labels.look_like_samples(first) != _labels.look_like_samples(second):
-        swapped = _labels.look_like_samples(first)
-    elif not named:
-        swapped = _labels.look_like_genes(second[:1000]) and not _labels.look_like_genes(first[:1000])
-    return ["sample", "gene"] if swapped else ["gene", "sample"]
+    return ["sample", "gene"] if next((a for a, b in clues if a != b), False) else ["gene", "sample"]

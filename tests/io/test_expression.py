@@ -10,7 +10,7 @@ from scipy import sparse
 
 from omicslib import InputError, io
 from omicslib.errors import InputWarning
-from omicslib.io import _matrix
+from omicslib.io import expression as matrices
 
 pytestmark = pytest.mark.filterwarnings("error")
 EXPECTED = pd.DataFrame([[1.5, 2], [3, 4.25]], pd.Index(["TP53", "ESR1"], name="gene"), ["a1", "b2"])
@@ -201,15 +201,15 @@ def test_anndata_has_its_samples_in_rows(tmp_path, store):
 
 @pytest.mark.parametrize("form", FORMS)
 def test_pandas_reads_a_large_table_as_a_small_one_is_read(file, monkeypatch, form):
-    monkeypatch.setattr(_matrix, "SMALL", 3)
-    monkeypatch.setattr(_matrix, "BLOCK", 2)
+    monkeypatch.setattr(matrices, "SMALL", 3)
+    monkeypatch.setattr(matrices, "BLOCK", 2)
     assert_frame_equal(io.read_expression(file(FORMS[form])), EXPECTED)
 
 
 @pytest.mark.parametrize(("separator", "mark"), [("\t", "."), (",", "."), (";", ",")])
 def test_a_large_table_keeps_its_values_and_names_its_faults(tmp_path, monkeypatch, separator, mark):
-    monkeypatch.setattr(_matrix, "SMALL", 0)
-    monkeypatch.setattr(_matrix, "BLOCK", 5000)
+    monkeypatch.setattr(matrices, "SMALL", 0)
+    monkeypatch.setattr(matrices, "BLOCK", 5000)
     values = np.random.default_rng(0).normal(size=(500, 60)).round(4)
     values[::7, ::59] = np.nan
     frame = pd.DataFrame(values, pd.Index([f"G{i}" for i in range(500)], name="gene")).add_prefix("S")

@@ -107,8 +107,8 @@ def test_cytoscape_graphml_is_labelled_by_name(tmp_path):
         ("gene,s1,s2\nTP53,1.5,2.5\n", "a.csv", "measurements"),
         ("TP53 | TCGA-A1-0001\n", "a.txt", "samples"),
         (",A,B\nA,1,0.3\nB,0.3,1\n", "a.csv", "threshold"),
-        ("YA | TP53 | YB | ESR1\n", "a.txt", "more than two columns hold genes"),
-        ("a | YA | b | YB\nb | YB | c | YC\n", "a.txt", "more than two columns hold genes"),
+        ("YA | TP53 | YB | ESR1\n", "a.txt", "which two columns hold the genes"),
+        ("a | YA | b | YB\nb | YB | c | YC\n", "a.txt", "which two columns hold the genes"),
         ("<graphml><graph", "a.graphml", "truncated"),
     ],
 )
