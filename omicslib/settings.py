@@ -1,6 +1,10 @@
 """The settings that take the place of the readers' guesses. Python, the notebooks and the command line share them."""
 
 import shlex
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+Settings: TypeAlias = Mapping[str, Any]
 
 SETTINGS = {
     "separator": 'What stands between cells: "tab", "space", ",", ";" or any other character',

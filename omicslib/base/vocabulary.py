@@ -187,6 +187,7 @@ COVARIATES = {
         erstatusnature2012"""),
     "nodes": _names("""nodes positivenodes lymphnodespositive lymphnodesexaminedpositive numberoflymphnodespositivebyhe
         lymphnodesexaminedhecount lymphnodeexaminedhecount numberoflymphnodes"""),
+    "size": _names("size tumorsize tumoursize"),
 }
 # With one of these words, a name is about something else: the age at death, the T stage, the nodes examined.
 NO_COVARIATE = r"death|last|follow\w*|men[ao]\w*|smok\w*|relapse|recurr\w*|[cp]?[tnm]|examined|total|neg\w*|percent\w*"

@@ -1,16 +1,13 @@
 """The loader of the co-expression notebooks: cohorts without the genes that are often zero, with genes named alike."""
 
-import dataclasses
 from collections.abc import Sequence
-
-import pandas as pd
+from dataclasses import replace
 
 from omicslib import preprocess
 from omicslib.datasets.inputs import Cohort, Inputs
 from omicslib.datasets.sources import breast
 from omicslib.datasets.sources.annotations import gene_ids
 from omicslib.errors import InputError, a_few
-from omicslib.preprocess.samples import match_patients
 
 __all__ = ["attractor_cohorts", "filtered_cohort", "outcome_cohorts", "second_cohort"]
 
@@ -21,19 +18,7 @@ _METABRIC = {"METABRIC": "discovery", "METABRIC-VALIDATION": "validation", "META
 def attractor_cohorts(inputs: Inputs, names: Sequence[str] | str, max_zeros: float = 0.1) -> dict[str, Cohort]:
     """The user's cohorts, the example, or the named public ones: filtered, and with each gene under one name in all.
 
-    Parameters
-    ----------
-    inputs
-        The notebook's inputs, in which the changes are noted.
-    names
-        The cohorts to load on the papers' data: TCGA's; "METABRIC", "METABRIC-validation" and "METABRIC-amplicons",
-        which are the parts of `metabric`; and those of `breast_array`. All get today's gene symbols.
-    max_zeros
-        The share of the tumours in which a gene may be zero.
-
-    Returns
-    -------
-    The cohorts by name, in the order given.
+    `names` are TCGA's, those of `breast_array`, "METABRIC", "METABRIC-validation" and "METABRIC-amplicons".
     """
     names = [names] if isinstance(names, str) else list(names)
     public = inputs.data == "paper" and not inputs.paths("expression")
@@ -41,7 +26,7 @@ def attractor_cohorts(inputs: Inputs, names: Sequence[str] | str, max_zeros: flo
     loaded = inputs.cohorts(tcga) if tcga or not names else {}
     cohorts = {name: filtered_cohort(inputs, cohort, (), max_zeros) for name, cohort in loaded.items()}
     if public:
-        cohorts = {name: _with(c, breast.current_symbols(c.expression)) for name, c in cohorts.items()}
+        cohorts = {name: replace(c, expression=breast.current_symbols(c.expression)) for name, c in cohorts.items()}
         every = (cohorts[name.upper()] if name in tcga else _breast_series(inputs, name) for name in names)
         return {cohort.name: cohort for cohort in every}
     seen: set[str] = set()
@@ -49,7 +34,7 @@ def attractor_cohorts(inputs: Inputs, names: Sequence[str] | str, max_zeros: flo
         known = gene_ids(inputs.data).translate(cohort.expression.index, seen) if seen else {}
         if renamed := sum(old != new for old, new in known.items()):
             inputs.note(name, f"{renamed:,} genes take the name that an earlier cohort gives them")
-        cohorts[name] = _with(cohort, cohort.expression.rename(index=known))
+        cohorts[name] = replace(cohort, expression=cohort.expression.rename(index=known))
         seen.update(cohorts[name].expression.index)
     return cohorts
 
@@ -61,7 +46,7 @@ def outcome_cohorts(inputs: Inputs, names: Sequence[str] | str, max_zeros: float
 
 def filtered_cohort(inputs: Inputs, cohort: Cohort, leave_out: Sequence[str] = (), max_zeros: float = 0.1) -> Cohort:
     """A cohort without its normals, the samples or patients in `leave_out`, and then the genes that are often zero."""
-    dropped = list(match_patients(cohort.expression.columns, pd.Index(leave_out, dtype=object).unique()))
+    dropped = list(preprocess.match_patients(cohort.expression.columns, leave_out))
     kept = preprocess.filter_genes(cohort.expression.drop(columns=dropped), max_zeros)
     often_zero = f"zero in over {100 * max_zeros:g}% of the tumours (`max_zeros`)"
     if len(kept) < 2:
@@ -75,7 +60,7 @@ def filtered_cohort(inputs: Inputs, cohort: Cohort, leave_out: Sequence[str] = (
     inputs.note(cohort.name, f"{len(kept):,} genes x {kept.shape[1]:,} tumours are used{reason}")
     clinical = None if cohort.clinical is None else cohort.clinical.drop(index=dropped, errors="ignore")
     known = cohort.samples.drop(index=dropped, errors="ignore")
-    return dataclasses.replace(cohort, expression=kept, clinical=clinical, samples=known, normals=None)
+    return replace(cohort, expression=kept, clinical=clinical, samples=known, normals=None)
 
 
 def second_cohort(inputs: Inputs, first: Cohort) -> Cohort | None:
@@ -87,17 +72,11 @@ def second_cohort(inputs: Inputs, first: Cohort) -> Cohort | None:
     else:
         return None
     if shared := second.expression.columns.isin(first.expression.columns).sum():
-        inputs.log.caution(
-            f"{shared:,} samples of the validation cohort have the name of one in the first cohort. If they are the "
-            "same patients, the validation is not independent."
-        )
+        cause = f"{shared:,} samples of the validation cohort have the name of one in the first cohort"
+        inputs.log.caution(f"{cause}. If they are the same patients, the validation is not independent.")
     name = f"{second.name} (validation)" if second.name == first.name else second.name
     expression = second.expression.rename(index=inputs.translate(second.expression.index, first.expression.index, name))
-    return _annotated(dataclasses.replace(second, name=name, expression=expression[~expression.index.duplicated()]))
-
-
-def _with(cohort: Cohort, expression: pd.DataFrame) -> Cohort:
-    return dataclasses.replace(cohort, expression=expression)
+    return _annotated(replace(second, name=name, expression=expression[~expression.index.duplicated()]))
 
 
 def _breast_series(inputs: Inputs, name: str) -> Cohort:
@@ -121,4 +100,4 @@ def _annotated(cohort: Cohort) -> Cohort:
     extra = cohort.samples.columns.difference([*cohort.clinical.columns, "patient"], sort=False)
     clinical = cohort.clinical.join(cohort.samples[extra])
     clinical.attrs = cohort.clinical.attrs
-    return dataclasses.replace(cohort, clinical=clinical)
+    return replace(cohort, clinical=clinical)

@@ -2,8 +2,7 @@
 
 import copy
 import inspect
-import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,37 +14,24 @@ from omicslib.errors import InputError
 from omicslib.io._sheet import LISTENER, Sheet
 from omicslib.network import Network
 from omicslib.preprocess.changes import Change
-from omicslib.settings import SETTINGS
+from omicslib.settings import SETTINGS, Settings
 
 Result = TypeVar("Result")
 LARGEST_KEPT = 200_000_000  # bytes. A larger file is parsed again when asked for again, to spare the memory
 
 
-class Files(Mapping[str, list[Path]]):
-    """The files given for each parameter. A parameter that was left empty is absent.
+class Files(dict[str, list[Path]]):
+    """The files given for each parameter. A parameter that was left empty is absent."""
 
-    `guesses` has, for each file that was read, the settings that would read it in the same way.
-    """
-
-    def __init__(self, given: Mapping[str, Any], settings: Mapping[str, Any], log: Log) -> None:
-        self._paths = {name: _existing(name, value) for name, value in given.items() if value}
-        self.settings = {name: value for name, value in settings.items() if value not in ("", None, [])}
-        self.log = log
-        self.guesses: dict[Path, dict[str, Any]] = {}
+    def __init__(self, given: Settings, settings: Settings, log: Log) -> None:
+        super().__init__({name: _existing(name, value) for name, value in given.items() if value})
+        self.settings, self.log = {name: value for name, value in settings.items() if value not in ("", None, [])}, log
+        self.guesses: dict[Path, dict[str, Any]] = {}  # by file, the settings that would read it in the same way
         self._parsed: dict[Any, tuple[Any, list[Change], dict[str, str]]] = {}
 
-    def __getitem__(self, name: str) -> list[Path]:
-        return self._paths[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._paths)
-
-    def __len__(self) -> int:
-        return len(self._paths)
-
-    def settings_for(self, path: Path) -> dict[str, Any]:
-        """The settings for all files, and over them those for the parameters that name this file."""
-        prefixes = ["", *(name for name, paths in self.items() if path in paths)]
+    def settings_for(self, *paths: Path) -> dict[str, Any]:
+        """The settings for all files, and over them those for the parameters that name these files."""
+        prefixes = ["", *(name for path in paths for name in self if path in self[name])]
         split = [(*name.rpartition(".")[::2], value) for name, value in self.settings.items()]
         return {name: value for wanted in prefixes for prefix, name, value in split if prefix == wanted}
 
@@ -53,7 +39,7 @@ class Files(Mapping[str, list[Path]]):
         """Log what was done with a file, and keep what was guessed."""
         for change in changes:
             self.guesses.setdefault(path, {}).update(change.guess or {})
-            self.log.add(path.name, [change] if change.text else [])
+            self.log.add(path.name, [change])
 
     def read(self, path: Path, reader: Callable[..., Result], quiet: bool = False, **options: Any) -> Result:
         """Read a file with its settings, and unless `quiet`, log what the reader did. It is parsed only once."""
@@ -62,9 +48,8 @@ class Files(Mapping[str, list[Path]]):
         stat = path.stat()
         if (call := (path, stat.st_mtime_ns, stat.st_size, reader, repr(options))) not in self._parsed:
             self._parsed[call] = _parse(path, reader, options)
-        result, changes, listed = (
-            copy.deepcopy(self._parsed[call]) if stat.st_size <= LARGEST_KEPT else self._parsed.pop(call)
-        )
+        small = stat.st_size <= LARGEST_KEPT
+        result, changes, listed = copy.deepcopy(self._parsed[call]) if small else self._parsed.pop(call)
         self.log.files |= listed
         self.record(path, [] if quiet else changes)
         return result
@@ -91,13 +76,9 @@ def by_name(paths: list[Path]) -> dict[str, Path]:
 
 
 def _existing(name: str, value: Any) -> list[Path]:
-    given = value if isinstance(value, list | tuple) else [value]
-    paths = [Path(item if isinstance(item, os.PathLike) else str(item)).expanduser() for item in given]
-    for path in paths:
-        if not path.is_file():
-            raise InputError(
-                f"{path}: {'a folder, not a file' if path.is_dir() else 'no such file'} (given as `{name}`)"
-            )
+    paths = [Path(str(item)).expanduser() for item in (value if isinstance(value, list | tuple) else [value])]
+    for path in (path for path in paths if not path.is_file()):
+        raise InputError(f"{path}: {'a folder, not a file' if path.is_dir() else 'no such file'} (given as `{name}`)")
     return paths
 
 

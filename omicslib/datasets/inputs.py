@@ -6,17 +6,16 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from omicslib import io, preprocess
-from omicslib.datasets import naming
+from omicslib import cache, genome, io, preprocess
 from omicslib.datasets.files import Files, by_name
 from omicslib.datasets.log import Log
 from omicslib.datasets.own_cohort import OwnCohort
 from omicslib.datasets.sources import annotations, example, tcga
-from omicslib.errors import InputError, nearest
+from omicslib.errors import InputError, a_few, nearest
 from omicslib.io.tables import as_samples
 from omicslib.papers import PAPERS
 from omicslib.preprocess import Cohort
-from omicslib.preprocess.samples import with_plates
+from omicslib.preprocess.annotations import with_plates
 from omicslib.settings import SETTINGS, is_setting
 
 __all__ = ["Cohort", "Inputs"]
@@ -27,6 +26,7 @@ Result = TypeVar("Result")
 REFERENCE_FILES = {"gene_sets", "known_genes", "positions", "signatures", "probes"}
 FILES = ["expression", "normals", "clinical", "samples", *sorted(REFERENCE_FILES)]
 EXAMPLE_COHORT = "BRCA extract"
+LARGE = 20_000_000  # bytes. The cache keeps the cohort of a larger matrix, so that only one notebook has to read it
 
 
 class Inputs:
@@ -135,59 +135,47 @@ class Inputs:
         -------
         A cohort for each of the user's matrices; else the named ones on the papers' data; else the example.
         """
-        if matrices := by_name(self.paths(expression)):
-            main = expression == "expression"  # a second cohort has neither the first one's normals nor its batches
-            normals = self._one_for_each("normals" if main else "", len(matrices))
-            tables, batch = self._one_for_each(clinical, len(matrices)), self.batch if main else ""
-            return {
-                name: self._own(path, [], per).cohort(name, (path, normals[i], tables[i]), batch, keep)
-                for i, (name, path) in enumerate(matrices.items())
-            }
-        if self.data == "paper":
-            codes = [code.upper() for code in ([names] if isinstance(names, str) else names)]
-        elif self.source == "example":
-            codes = [EXAMPLE_COHORT]
-        else:
-            raise InputError(
-                f"`{next(iter(self.files))}` is never mixed with the example cohort: give `expression` too"
-            )
-        if not codes:
+        if matrices := self.paths(expression):
+            used = {"expression", "normals", "samples", "probes", "validation", expression, clinical}
+            files = {name: self.paths(name) for name in sorted(used) if name in self.files}
+            if min(path.stat().st_size for path in matrices + self.paths("normals")) < LARGE:
+                return self._own_cohorts(expression, clinical, per, keep)
+            options = {"data": self.data, "scale": self.scale, "batch": self.batch, **self.files.settings}
+            found, logged, guesses = cache.cached(_afresh)(files, str(files), options, expression, clinical, per, keep)
+            self.log.cells[self.log.cell] |= logged
+            self.files.guesses |= guesses
+            return found
+        if self.source == "own" and self.data != "paper":
+            raise InputError(f"`{next(iter(self.files))}` is never mixed with the example data: give `expression` too")
+        named = [code.upper() for code in ([names] if isinstance(names, str) else names)]
+        if not (codes := named if self.data == "paper" else [EXAMPLE_COHORT]):
             raise InputError(f"no cohort is named; there are {', '.join(tcga.COHORTS)}")
-        return {
-            code: self._public(code, path, keep)
-            for code, path in zip(codes, self._one_for_each(clinical, len(codes)), strict=True)
-        }
+        tables = self._one_for_each(clinical, len(codes))
+        return {code: self._public(code, path, keep) for code, path in zip(codes, tables, strict=True)}
 
     def tumours_and_normals(
         self, tumours: str | Path = "expression", normals: str | Path = "normals"
     ) -> tuple[pd.DataFrame, pd.DataFrame | None]:
         """A user's matrices with their values as stored, for a step that needs counts or the file's own units.
 
-        Parameters
-        ----------
-        tumours, normals
-            Parameters, or their files. Without a file of normals, they are those in the file of tumours.
-
-        Returns
-        -------
-        Genes x tumours, and genes x normals or None. Each has one sample for a patient, and no stray column or
-        near-duplicate. A normal sample has the name of its patient's tumour. `preprocess.on_one_scale` takes the two.
+        Each is genes x samples, one for a patient, with no stray column or near-duplicate. A normal sample has the name
+        of its patient's tumour. Without a file of normals, they are those in the file of tumours, or else None.
         """
         first, second = (self.path(name) if isinstance(name, str) else name for name in (tumours, normals))
         if first is None:
             raise InputError(f"`{tumours}` is needed here")
-        found, normal = self._own(first, self.paths("clinical")).tumours_and_normals(first, second)
+        found, normal = OwnCohort(self, first, self.paths("clinical")).tumours_and_normals(second)
         return found.stored, normal and normal.stored
 
     def normals_of(self, path: Path) -> pd.DataFrame:
         """The same for a file of normal tissue alone."""
-        return self._own(path, self.paths("clinical")).samples(path, "normal")[1].stored
+        return OwnCohort(self, path, self.paths("clinical")).samples(path, "normal")[1].stored
 
     def choose_samples(self, names: Iterable[Any], what: str, about: pd.DataFrame | None = None) -> pd.DataFrame:
         """`preprocess.choose_samples` for the file called `what`, whose own text by sample, if any, is `about`."""
-        path = next((path for paths in self.files.values() for path in paths if path.name == what), Path(what))
+        path = self._called(what)
         own = [] if about is None or about.empty else [as_samples(about, path, self.files.settings_for(path))]
-        return self._own(path, self.paths("clinical")).choose(names, path, "tumour", *own)
+        return OwnCohort(self, path, self.paths("clinical")).choose(names, path, "tumour", *own)
 
     def scale_for(self, path: Path) -> str:
         """What a matrix is said to hold: by a setting such as `protein.scale`, else by `scale` if that concerns it."""
@@ -197,11 +185,35 @@ class Inputs:
 
     def with_symbols(self, table: pd.DataFrame, what: str) -> pd.DataFrame:
         """A table by gene under symbols. Rows of one gene are merged: numbers by their mean, and calls by any."""
-        return naming.with_symbols(table, self.data, self.log, what, self.files.settings.get("gene_ids", ""))
+        ids, calls = self.files.settings_for(self._called(what)).get("gene_ids", ""), (table.dtypes == "bool").all()
+        if ids not in ("", "entrez", "names"):
+            raise InputError(f'`gene_ids` is {ids}; it must be "entrez" or "names"')
+        if not ids and genome.are_row_numbers(table.index):
+            cause = f"{what}: its genes are called {a_few(table.index)}, which look like row numbers"
+            raise InputError(f'{cause}: give a file with the genes\' names, or set `gene_ids` to "entrez" or "names"')
+        if ids == "entrez" or (not ids and genome.are_ids(table.index)):
+            if renamed := annotations.symbols(table.index, self.data):
+                self.note(what, f"{len(renamed):,} gene ids were mapped to {len(set(renamed.values())):,} symbols")
+            if renamed and (lost := [gene for gene in table.index if gene not in renamed]):
+                self.note(what, f"{len(lost):,} ids have no symbol in the gene table, and stay ids ({a_few(lost)})")
+        elif renamed := genome.second_names(table.index) if calls else {}:
+            self.note(what, f"Merged as one gene: {a_few(f'{old} with {new}' for old, new in renamed.items())}")
+        genes = table.groupby(pd.Index([renamed.get(name, name) for name in table.index], name="gene"), sort=False)
+        return table if not renamed else genes.any() if calls else genes.mean()
 
     def translate(self, names: Iterable[Any], onto: Iterable[Any], what: str) -> dict[Any, Any]:
         """Each gene's name in `onto`, matched directly or through the gene table. It is an error if none has one."""
-        return naming.translate(names, onto, self.data, self.log, what)
+        given, ours = list(dict.fromkeys(names)), list(onto)
+        if not (found := annotations.gene_ids(self.data).translate(given, ours)):
+            hint = "; `probes` maps probe ids to genes" if genome.are_probes(ours) or genome.are_probes(given) else ""
+            raise InputError(f"{what}: none of its genes ({a_few(given)}) is among those in use ({a_few(ours)}){hint}")
+        renamed = sum(name != target for name, target in found.items())
+        others = f", {renamed:,} of them under another name or id" if renamed else ""
+        self.note(what, f"{len(found):,} of its {len(given):,} genes are among the {len(ours):,} analysed{others}")
+        if 2 * renamed > len(found) and genome.are_human(given) != genome.are_human(ours):
+            pairs = a_few(f"{name} as {target}" for name, target in found.items())
+            self.log.caution(f"{what}: genes of two species are matched by symbol ({pairs}), missing many orthologues.")
+        return found
 
     def gene_sets(self, genes: Iterable[str], collection: str = "reactome") -> dict[str, set[str]]:
         """The user's sets, else the public `collection`, or the embedded GO sets; cut to `genes`, and in their naming.
@@ -226,7 +238,16 @@ class Inputs:
 
     def positions(self, genes: Iterable[str]) -> pd.DataFrame:
         """`chromosome`, `start` and `band` of those `genes` that have a position, from the user's file or the table."""
-        return naming.positions(genes, self.read("positions", io.read_positions), self.data, self.log)
+        wanted = list(genes)
+        if (own := self.read("positions", io.read_positions)) is not None:
+            table = own.loc[list(found := self.translate(own.index, wanted, "positions"))].rename(index=found)
+        else:
+            table = annotations.gene_ids(self.data).places(wanted)
+            if not genome.are_human(wanted):
+                self.log.caution(f"The genes ({a_few(wanted)}) are not human, so have no positions: give `positions`.")
+        table = table.reindex(columns=["chromosome", "start", "band"]).dropna(subset=["chromosome", "start"])
+        self.note("Gene positions", f"{len(table):,} of {len(wanted):,} genes have one")
+        return table.astype({"start": int, "band": object}).fillna({"band": ""}).rename_axis("gene")
 
     def _reference(self, names: list[str], genes: Iterable[str], what: str, own: bool) -> dict[str, str]:
         """As `translate`, but public annotations that miss every gene are no fault of the user's files."""
@@ -238,10 +259,17 @@ class Inputs:
         self.note(what, "None of its genes is among those analysed")
         return {}
 
-    def _own(self, path: Path, clinical: Sequence[Path], per: str = "") -> OwnCohort:
-        paths = [*self.paths("samples"), *clinical]
-        sheets = {each: self.files.read(each, io.read_samples, quiet=each in clinical) for each in paths}
-        return OwnCohort(self.files, self.data, self.scale_for(path), sheets, per)
+    def _called(self, name: str) -> Path:
+        return next((path for paths in self.files.values() for path in paths if path.name == name), Path(name))
+
+    def _own_cohorts(self, expression: str, clinical: str, per: str, keep: str) -> dict[str, Cohort]:
+        matrices, main = by_name(self.paths(expression)), expression == "expression"
+        # A second cohort has neither the first one's normals nor its batches.
+        normals, tables = (self._one_for_each(name, len(matrices)) for name in ("normals" if main else "", clinical))
+        return {
+            name: OwnCohort(self, path, (), per).cohort(name, normals[i], tables[i], self.batch if main else "", keep)
+            for i, (name, path) in enumerate(matrices.items())
+        }
 
     def _one_for_each(self, name: str, count: int) -> Sequence[Path | None]:
         if len(paths := self.paths(name)) not in (0, 1, count):
@@ -260,7 +288,7 @@ class Inputs:
             clinical = self.read_file(own_clinical, io.read_clinical) if own_clinical else tcga.clinical(code, endpoint)
         known = pd.DataFrame(index=tumours.columns)
         if self.paths("samples"):
-            known = self._own(Path(code), []).choose(tumours.columns, Path(code), "tumour").query("used_as == 'tumour'")
+            known = OwnCohort(self, Path(code)).choose(known.index, Path(code), "tumour").query("used_as == 'tumour'")
             known, tumours = known.drop(columns=["used_as", "cohort_name"]), tumours[known.index]
         if code != EXAMPLE_COHORT:
             known = with_plates(known, tcga.plates(code))
@@ -269,3 +297,9 @@ class Inputs:
         cohort, changes = preprocess.make_cohort(code, tumours, normals, known, clinical, self.batch, keep=keep)
         self.log.add(code, changes)
         return cohort
+
+
+def _afresh(files: dict[str, list[Path]], names: str, options: dict[str, Any], *how: str) -> tuple[Any, ...]:
+    """A user's cohorts, with the log and the guesses. The cache keys `files` by content, so it needs their `names`."""
+    inputs = Inputs(extra=files, **options)
+    return inputs._own_cohorts(*how), inputs.log.cells[None], inputs.files.guesses

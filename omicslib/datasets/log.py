@@ -53,4 +53,4 @@ class Log(Journal):
         for change in (each for each in changes if each.text):  # one without text only carries a guess
             self.note(what, change.text)
             if change.caution:
-                self.caution(f"{what}: {change.text.rstrip('.')}.")
+                self.caution(f"{what}: {change.text}" + "." * (not change.text.endswith(".")))

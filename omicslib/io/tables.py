@@ -128,7 +128,7 @@ def _outcome_table(sheet: Sheet, cells: pd.DataFrame) -> pd.DataFrame:
     named = [not (is_missing(i) or key(i) in headings or i.startswith("CDE_ID:")) for i in cells.iloc[:, label]]
     sheet.keep(named, "Rows that name no patient")
     cells = cells[named].set_axis(_ids(cells[named], label).rename("patient"))
-    outcome, used, changes = outcomes.outcomes(cells, sheet.settings, units, sheet.numbers, sheet.error)
+    outcome, used, changes = outcomes.Outcomes(cells, sheet.settings, sheet.numbers, sheet.error).read(units)
     others = [i for i, name in enumerate(sheet.header) if i not in {label, *used, *sheet.ignored()} and (i or name)]
     table = _one_spelling(sheet, _typed(sheet, cells.iloc[:, others], strict=False))
     table = annotations.by_patient(table.rename(columns={"time": "time_as_given", "event": "event_as_given"}))

@@ -1,20 +1,24 @@
 """What a column of annotations means. Its name proposes a role, and its values must bear that out."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from omicslib.base import vocabulary as words
 from omicslib.base.vocabulary import key
 from omicslib.errors import InputError, a_few, counted
 from omicslib.preprocess.changes import Change
-from omicslib.settings import advice, listed
+from omicslib.settings import Settings, advice, listed
 
-__all__ = ["kind_of", "reading", "roles"]
+__all__ = ["kind_of", "plates", "reading", "roles"]
 
 ROLES = {"batch": "technical", "depth": "technical", "sex": "biological", "biology": "biological", "": "unclassified"}
+# The kind of a column that was used, or named in a setting, for one of these roles. Any other role is biology.
+_KIND_OF_ROLE = {"time": "outcome", "event": "outcome", "sex": "sex", "technical": "batch"}
+_KIND_OF_ROLE |= dict.fromkeys(("sample name", "patient", "exclusion"), "identifier")
 # The first that matches decides, so "tumour site" and "depth of invasion" are biology, and "tissue source site" is not.
 _WORDS = [
     ("sex", r"sex|gender|(fe)?male"),
@@ -47,28 +51,31 @@ _WORDS = [
 ]
 _KINDS = [(kind, re.compile(rf"\b(?:{pattern})\b")) for kind, pattern in _WORDS]
 _DATE = r"\d{1,4}([-./ ])(\d\d?|[A-Za-z]{3})\1\d{1,4}([ Tt][\d:.]+[Zz]?)?"
+_ALIQUOT = r"(?i)^TCGA[-._]\w\w[-._][A-Z0-9]{4}[-._]\d\d[A-Z][-._]\d\d[A-Z][-._]([A-Z0-9]{4})[-._]\d\d"
 _DATE_FORMS = ("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%m-%y", "%m-%d-%y", "%d-%b-%Y", "%d-%b-%y")
 TRUTH = dict.fromkeys(("1", "1.0", "true", "yes", "y"), 1.0) | dict.fromkeys(("0", "0.0", "false", "no", "n"), 0.0)
 
 
 def kind_of(column: pd.Series) -> str:
-    """One of "sex", "batch", "depth", "biology", "identifier" and "outcome", or "" if nothing tells.
-
-    >>> [kind_of(pd.Series(["a"], name=name)) for name in ("ScanDate", "lib.size", "Breslow depth", "platelets")]
-    ['batch', 'depth', 'biology', '']
-    >>> kind_of(pd.Series(["batch: 1", "batch: 2"], name="characteristics_ch1.2"))
-    'batch'
-    """
-    settled = column.attrs.get("kinds", {})
-    return settled[column.name] if column.name in settled else guessed_kind(column)[0]
+    """One of "sex", "batch", "depth", "biology", "identifier" and "outcome", or "" if nothing tells."""
+    role, guessed = column.attrs.get("read_as", {}).get(column.name, [""])[0], guessed_kind(column)[0]
+    return guessed if role in ("", ROLES.get(guessed)) else _KIND_OF_ROLE.get(role, "biology")
 
 
 def roles(samples: pd.DataFrame) -> pd.Series:
-    """Each annotation's role: "technical", "biological", "identifier", "outcome" or "unclassified".
-
-    A cohort's `samples` carry in their `attrs` what the user's settings say.
-    """
+    """Each annotation's role in a cohort: "technical", "biological", "identifier", "outcome" or "unclassified"."""
     return pd.Series({name: kind_of(column) for name, column in samples.items()}, dtype=object).replace(ROLES)
+
+
+def set_roles(known: pd.DataFrame, settings: Settings) -> dict[Any, tuple[str, str]]:
+    """The role and its evidence, for each column that `technical_columns` or `biological_columns` names."""
+    found = {}
+    for role, name in ((role, name) for role in ("technical", "biological") for name in known):
+        named = key(name) in map(key, listed(settings.get(f"{role}_columns")))
+        # Of two lists that name a column, the user has added it to the one that we would not have guessed.
+        if named and (name not in found or ROLES.get(guessed_kind(known[name])[0]) == "technical"):
+            found[name] = role, f"`{role}_columns` says so"
+    return found
 
 
 def reading(samples: pd.DataFrame) -> pd.DataFrame:
@@ -104,6 +111,22 @@ def _kind(text: object) -> tuple[str, str]:
     return next(((kind, match[0]) for kind, pattern in _KINDS if (match := pattern.search(plain))), ("", ""))
 
 
+def column_called(known: pd.DataFrame, name: str) -> Any:
+    """The column of this name, or else of the same but for case and punctuation; "" if there is none."""
+    return name if name in known else next((column for column in known if key(column) == key(name) != ""), "")
+
+
+def plates(names: Iterable[Any]) -> pd.Series:
+    """The plate on which each sample was measured, where its name is a full TCGA barcode; else missing."""
+    index = pd.Index(list(names))
+    return pd.Series(index.map(str), index, object, "plate").str.extract(_ALIQUOT, expand=False).str.upper()
+
+
+def with_plates(known: pd.DataFrame, found: pd.Series) -> pd.DataFrame:
+    """The annotations with the plates that barcodes gave, if any did, unless they have a column of plates already."""
+    return known if column_called(known, "plate") or found.isna().all() else known.assign(plate=found)
+
+
 def stated(column: pd.Series) -> pd.Series:
     """The cells that hold something, as text in lower case."""
     text = column.dropna().astype(str).str.lower()
@@ -131,33 +154,33 @@ def type_of(value: str) -> str:
     return next((kind for kind, pattern in words.SAMPLE_KINDS.items() if pattern.search(value.replace("_", " "))), "")
 
 
-def sample_types(cells: pd.DataFrame, settings: Mapping[str, Any]) -> tuple[pd.Series | None, str, list[Change]]:
+def sample_types(cells: pd.DataFrame, settings: Settings) -> tuple[pd.Series | None, str, list[Change]]:
     """Each row's type, from a table of text, or None if no column tells; the column that does; and any caution."""
     chosen = key(settings.get("sample_type_column", ""))
     codes = [code.lower() for code in listed(settings.get("normal_code"))]
     if chosen == "none":
         return None, "", []
     # How strongly a name proposes the role: 3 if a setting gives it, and 0 if only the values can speak.
-    claims = [
-        (3 * (k == chosen != "") or 2 * (k in words.SAMPLE_TYPE) or k in words.TISSUE) for k in map(key, cells.columns)
-    ]
+    claims = [3 * (k == chosen != "") or 2 * (k in words.SAMPLE_TYPE) or k in words.TISSUE for k in map(key, cells)]
     found = []
     for claim, (name, column) in sorted(zip(claims, cells.items(), strict=True), key=lambda pair: -pair[0]):
-        kinds = _types_in(column, claim, codes)
-        if any(kinds.values()):
-            found.append((claim, str(name), column.str.lower(), kinds))
-        if claim == 3 or (claim == 2 and len(kinds) == 2 and all(len(value) <= 2 for value in kinds)):
-            _require_understood(str(name), kinds, codes if claim == 3 else [])
+        if any((kinds := _types_in(column, claim, codes)).values()):
+            found.append(((claim < 3, "normal" not in kinds.values()), column, column.str.lower().map(kinds)))
+        if claim == 3 and codes and not set(codes) & set(kinds):
+            raise InputError(f"`normal_code` is {', '.join(codes)}, but {name} holds {a_few(kinds, 6)}")
+        needed = claim == 3 or (claim == 2 and len(kinds) == 2 and all(len(value) <= 2 for value in kinds))
+        if needed and not (kinds and (all(kinds.values()) or {"normal", "tumour"} & set(kinds.values()))):
+            cause = f"it is unclear which of {a_few(kinds, 6)} in {name} is normal tissue"
+            raise InputError(f"{cause}: set `normal_code` to it, or else give {advice(sample_type_column='none')}")
     if not found:
         return None, "", []
-    _, name, text, kinds = min(found, key=lambda each: (each[0] < 3, "normal" not in each[3].values()))
-    types, changes = text.map(kinds).astype(object), []
-    if (unknown := types == "").any() and set(kinds.values()) - {"", "normal", "other"}:
-        changes = [_unknown_types(name, cells.loc[:, [name]].iloc[:, 0], types)]
-    types = types.mask(unknown, "other" if changes else "tumour")
-    for _, _, other, theirs in found:  # GDC tells tumour from normal in one column, and primary from later in another
-        types = types.mask((types == "tumour") & (other.map(theirs) == "later tumour"), "later tumour")
-    return types, name, changes
+    _, column, types = min(found, key=lambda each: each[0])
+    # Beside a word for a tumour, an unknown one may mean either. Beside "normal" alone, it names the cancer.
+    changes = [_unknown_types(column, types)] if "" in set(types) and types.str.contains("tumour").any() else []
+    types = types.astype(object).mask(types == "", "other" if changes else "tumour")
+    for _, _, theirs in found:  # GDC tells tumour from normal in one column, and primary from later in another
+        types = types.mask((types == "tumour") & (theirs == "later tumour"), "later tumour")
+    return types, str(column.name), changes
 
 
 def _types_in(column: pd.Series, claim: int, codes: list[str]) -> dict[str, str]:
@@ -176,24 +199,13 @@ def _types_in(column: pd.Series, claim: int, codes: list[str]) -> dict[str, str]
     return kinds if claim > 1 or telling or (claim and "normal" in known and len(kinds) > 1) else {}
 
 
-def _require_understood(name: str, kinds: Mapping[str, str], codes: list[str]) -> None:
-    if codes and not set(codes) & set(kinds):
-        raise InputError(f"`normal_code` is {', '.join(codes)}, but {name} holds {a_few(kinds, 6)}")
-    if not kinds or not (all(kinds.values()) or {"normal", "tumour"} & set(kinds.values())):
-        raise InputError(
-            f"it is unclear which of {a_few(kinds, 6)} in {name} is normal tissue: set `normal_code` to it, or else "
-            f"give {advice(sample_type_column='none')}"
-        )
-
-
-def _unknown_types(name: str, column: pd.Series, types: pd.Series) -> Change:
+def _unknown_types(column: pd.Series, types: pd.Series) -> Change:
     """Put to the user the values that are no known word, in a column whose other values are."""
-    unknown, normal = column[types == ""].unique(), list(column[types == "normal"].unique())
+    name, unknown, normal = column.name, column[types == ""].unique(), list(column[types == "normal"].unique())
     as_tumours = {"sample_type_column": name, "normal_code": normal} if normal else {"sample_type_column": "none"}
-    text = (
-        f"it is unclear whether {a_few(unknown, 6)} in {name} means a tumour. If so, give {advice(**as_tumours)}; "
-        f"if normal tissue, {advice(sample_type_column=name, normal_code=[*normal, *unknown])}"
-    )
+    as_normals = advice(sample_type_column=name, normal_code=[*normal, *unknown])
+    text = f"it is unclear whether {a_few(unknown, 6)} in {name} means a tumour. If so, give {advice(**as_tumours)}; "
+    text += f"if normal tissue, {as_normals}"
     if (types == "").sum() > types.isin(["tumour", "later tumour"]).sum():
         raise InputError(text)
     return Change(f"{counted((types == '').sum(), 'sample')} left out, since {text}", True)
@@ -202,27 +214,22 @@ def _unknown_types(name: str, column: pd.Series, types: pd.Series) -> Change:
 # Samples to leave out
 
 
-def exclusions(known: pd.DataFrame, setting: Any) -> dict[Any, pd.Series]:
+def exclusions(known: pd.DataFrame, setting: Any) -> dict[Any, pd.Index]:
     """The samples that each column marks for leaving out. `setting` is `exclude_column`: `name` or `name=this|that`."""
-    chosen = {key(name): values for name, _, values in (item.partition("=") for item in listed(setting))}
-    found = {}
+    chosen, found = {key(name): values for name, _, values in (item.partition("=") for item in listed(setting))}, {}
     for name, column in known.items():
-        if chosen.get(key(name)):
-            marks = stated(column).str.removesuffix(".0").isin(chosen[key(name)].lower().split("|"))
-            if not marks.any():
-                raise InputError(f"`exclude_column` is {name}={chosen[key(name)]}, but no sample has that value")
+        text, marks = stated(column), None
+        if values := chosen.get(key(name)):
+            if not (marks := text.str.removesuffix(".0").isin(values.lower().split("|"))).any():
+                raise InputError(f"`exclude_column` is {name}={values}, but no sample has that value")
         elif key(name) in chosen or (not chosen and words.EXCLUSION.fullmatch(words_of(name))):
             if (marks := _marks(column, bool(chosen))) is None and chosen:
-                some = stated(column).unique()
-                raise InputError(
-                    f"it is unclear which of {a_few(some, 6)} in {name} marks a sample to leave out: name it in "
-                    f"`exclude_column`, as in {advice(exclude_column=f'{name}={some[-1]}')}"
-                )
-        else:
-            plain = not chosen and column.dtype == object and set(stated(column)) <= {"included", "excluded"}
-            marks = stated(column) == "excluded" if plain else None
+                cause = f"it is unclear which of {a_few(text.unique(), 6)} in {name} marks a sample to leave out"
+                raise InputError(f"{cause}: name it, as in {advice(exclude_column=f'{name}={text.unique()[-1]}')}")
+        elif not chosen and set(text) <= {"included", "excluded"}:
+            marks = text == "excluded"
         if marks is not None and (marks.any() or key(name) in chosen):
-            found[name] = marks.reindex(known.index, fill_value=False)
+            found[name] = text.index[marks]
     return found
 
 
@@ -246,12 +253,12 @@ def by_patient(table: pd.DataFrame) -> pd.DataFrame:
     """Each patient's first value in each column. Rows on the primary disease, and on a tumour, come first."""
     if not table.index.has_duplicates:
         return table
-    later = pd.Series(False, table.index).to_numpy()
+    later = np.zeros(len(table), dtype=bool)
     for name, column in table.astype(str).items():
         if key(name) == "diagnosisisprimarydisease":
-            later = later | (column.str.lower() != "true").to_numpy()
+            later |= (column.str.lower() != "true").to_numpy()
         elif key(name) in words.SAMPLE_TYPE + words.TISSUE:
-            later = later | (column.str.lower().map(type_of) == "normal").to_numpy()
+            later |= (column.str.lower().map(type_of) == "normal").to_numpy()
     return table[~later | ~table.index.isin(table.index[~later])].groupby(level=0, sort=False).first()
 
 
@@ -300,11 +307,9 @@ def _covariate(table: pd.DataFrame, covariate: str) -> tuple[str, pd.Series]:
 
 
 def _years(column: pd.Series) -> pd.Series:
-    name = key(column.name)
-    values = _count(column) if "birth" not in name else pd.to_numeric(column, errors="coerce").abs()
-    if "month" in name:
-        return values / 12
-    return values / 365.25 if "days" in name or (values > 150).sum() > values.count() / 2 else values  # GDC gives days
+    values = pd.to_numeric(column, errors="coerce").abs() if "birth" in (name := key(column.name)) else _count(column)
+    days = "days" in name or (values > 150).sum() > values.count() / 2  # as GDC gives them
+    return values / (12 if "month" in name else 365.25 if days else 1)
 
 
 def _count(column: pd.Series) -> pd.Series:
@@ -314,14 +319,12 @@ def _count(column: pd.Series) -> pd.Series:
 
 def _level(column: pd.Series) -> pd.Series:
     """1 to 4, from `Stage IIIA`, `G2`, `3` or `Poorly differentiated`."""
-    numbered = r"(?:stage|grade|g)?[ _]*(iv|i{1,3}|[1-4])(?:[a-c]\d?|\.0)?(?: ?[=:(].*)?$"
-    found = (
-        column.astype(str).str.lower().str.extract(rf"^(?:{numbered}|(well|moderate|poorly|(?:low|high)(?= grade)))")
-    )
-    levels = {"i": 1, "ii": 2, "iii": 3, "iv": 4, "well": 1, "moderate": 2, "poorly": 3, "low": 1, "high": 3}
-    if (found[1] == "poorly").any():
-        found[1] = found[1].mask(column.astype(str).str.lower().str.startswith("intermediate"), "moderate")
-    return found[0].where(found[0].notna(), found[1]).map(lambda level: levels.get(level, level)).astype(float)
+    text = column.astype(str).str.lower()
+    numbers = text.str.extract(r"^(?:stage|grade|g)?[ _]*(iv|i{1,3}|[1-4])(?:[a-c]\d?|\.0)?(?: ?[=:(].*)?$")[0]
+    levels = {"well": 1, "moderate": 2, "poorly": 3, "low grade": 1, "high grade": 3}
+    levels |= {"intermediate": 2} if text.str.match("poorly|low grade").any() else {}
+    worded = text.str.extract(f"^({'|'.join(levels)})")[0].map(levels).astype(float)
+    return numbers.map(lambda it: {"i": 1, "ii": 2, "iii": 3, "iv": 4}.get(it, it)).astype(float).fillna(worded)
 
 
 def _sex(column: pd.Series) -> pd.Series:
@@ -330,13 +333,10 @@ def _sex(column: pd.Series) -> pd.Series:
 
 
 def _positive(column: pd.Series) -> pd.Series:
-    def status(word: str) -> bool | None:  # by its beginning, since METABRIC writes "Positve"
-        if re.fullmatch(r"(er.?)?(pos\w*|\+)|p|1|1\.0|true|yes", word):
-            return True
-        return False if re.fullmatch(r"(er.?)?(neg\w*|-)|n|0|0\.0|false|no", word) else None
-
     text = column.astype(str).str.lower()
-    return text.map(status).astype("boolean").mask([text.isin(["2", "2.0"]).any()] * len(text))  # 1 may mean either
+    yes = text.str.fullmatch(r"(er.?)?(pos\w*|\+)|p|1|1\.0|true|yes")  # by its beginning: METABRIC writes "Positve"
+    no = text.str.fullmatch(r"(er.?)?(neg\w*|-)|n|0|0\.0|false|no")
+    return yes.astype("boolean").where((yes | no) & ~text.isin(["2", "2.0"]).any())  # beside 2, 1 may mean either
 
 
 # How each is read, the word in a name that proposes it, and the values that propose it under any name.
@@ -347,4 +347,5 @@ _COVARIATES: dict[str, tuple[Callable[[pd.Series], pd.Series], str, str]] = {
     "grade": (_level, "grade", r"(?i)grade"),
     "er": (_positive, "er|o?estrogen", r"(?i)er.?(pos|neg|[-+]$)"),
     "nodes": (_count, "nodes?", ""),
+    "size": (_count, "tumou?r (size|diameter)|size (of tumou?r|[cm]m)|^size$", ""),
 }

@@ -21,11 +21,7 @@ def without_ultramutators(mutations: pd.DataFrame, max_mutated: int = 1000) -> p
 
 
 def mirna_family(name: str) -> str:
-    """The name that a miRNA's loci and mature arms share. Expression is listed by the one, and targets by the other.
-
-    >>> mirna_family("hsa-mir-9-2"), mirna_family("hsa-miR-9-5p"), mirna_family("TP53")
-    ('hsa-mir-9', 'hsa-mir-9', 'TP53')
-    """
+    """The name that a miRNA's loci and mature arms share. Expression is listed by the one, and targets by the other."""
     return match[1] if (match := _MIRNA.fullmatch(str(name).lower())) else name
 
 
@@ -34,11 +30,6 @@ def mirna_events(mirnas: pd.DataFrame, genes: pd.DataFrame, targets: Network) ->
 
     `mirnas` and `genes` are bool calls by sample, and `targets` has an edge from each miRNA to each of its targets
     (Dimitrakopoulos et al. 2018, section 2.2). The result is the miRNAs with targets x the samples of both tables.
-
-    >>> targets = Network.from_edges([("mir-1", "A"), ("mir-2", "B")], directed=True)
-    >>> calls = pd.DataFrame({"s": {"mir-1": True, "mir-2": True, "A": True, "B": False}})
-    >>> mirna_events(calls[:2], calls[2:], targets)["s"].to_dict()
-    {'mir-1': True, 'mir-2': False}
     """
     edges = targets.edges()
     for what, ours, theirs in (

@@ -23,19 +23,13 @@ def as_expression(expression: Any, counts: bool = False) -> pd.DataFrame:
         values = expression.X.toarray() if sparse.issparse(expression.X) else np.asarray(expression.X)
         expression = pd.DataFrame(values.T.astype(float), expression.var_names.rename("gene"), expression.obs_names)
     if not isinstance(expression, pd.DataFrame):
-        raise InputError(
-            f"expression must be a DataFrame of genes x samples or an AnnData, not {type(expression).__name__}"
-        )
+        raise InputError(f"expression must be a DataFrame or an AnnData, not {type(expression).__name__}")
     if genome.genes_are_in_columns(expression.index, expression.columns):
-        raise InputError(
-            f"the matrix has samples in its rows ({a_few(expression.index)}) and genes in its columns "
-            f"({a_few(expression.columns)}): give its transpose, `expression.T`"
-        )
+        cause = f"samples in its rows ({a_few(expression.index)}) and genes in its columns ({a_few(expression)})"
+        raise InputError(f"the matrix has {cause}: give its transpose, `expression.T`")
     if not counts and _are_counts(expression):
-        raise InputError(
-            "the values are raw counts, so every gene would follow the samples' sequencing depth: "
-            "give `preprocess.normalise_counts(counts)`"
-        )
+        cause = "the values are raw counts, so every gene would follow the samples' sequencing depth"
+        raise InputError(f"{cause}: give `preprocess.normalise_counts(counts)`")
     return expression
 
 
@@ -75,11 +69,9 @@ def filter_genes(expression: pd.DataFrame, max_zeros: float = 0.1) -> pd.DataFra
     varies = expression.max(axis=1) > expression.min(axis=1)
     kept = expression[(absent <= max_zeros) & varies]
     if varies.sum() >= 50 and len(kept) < 0.2 * varies.sum():
-        raise InputError(
-            f"only {len(kept):,} of {varies.sum():,} genes are zero in at most {max_zeros:.0%} of the samples. "
-            "The data is sparse, as single cells are: sum the cells of each sample, or set `max_zeros` to "
-            f"{np.ceil(100 * absent[varies].median()) / 100:g} to keep half of the genes"
-        )
+        cause = f"only {len(kept):,} of {varies.sum():,} genes are zero in at most {max_zeros:.0%} of the samples"
+        mend = f"set `max_zeros` to {np.ceil(100 * absent[varies].median()) / 100:g} to keep half of the genes"
+        raise InputError(f"{cause}. The data is sparse, as single cells are: sum the cells of each sample, or {mend}")
     return kept
 
 
@@ -161,17 +153,11 @@ def _from_neighbours(
 
 
 def probes_to_genes(expression: pd.DataFrame, genes_of_probes: Mapping[str, str] | pd.Series) -> pd.DataFrame:
-    """One row for each gene: the mean of its probes, which `io.read_probes` maps. Probes with no gene are left out.
-
-    >>> probes_to_genes(pd.DataFrame({"s": [1, 3, 7]}, index=["p1", "p2", "p3"]), {"p1": "A", "p2": "A"})["s"].to_dict()
-    {'A': 2.0}
-    """
+    """One row for each gene: the mean of its probes, which `io.read_probes` maps. Probes with no gene are left out."""
     names = pd.Series(genes_of_probes).dropna()
     genes = expression.index.map(names[names != ""])
     if genes.isna().all():
-        raise InputError(
-            f"no probe has a gene: the matrix has {a_few(expression.index)}; the map, {a_few(names.index)}"
-        )
+        raise InputError(f"no probe has a gene: the rows are {a_few(expression.index)}; the map, {a_few(names.index)}")
     return expression.groupby(genes.rename("gene"), sort=False).mean()
 
 

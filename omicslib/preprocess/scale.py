@@ -22,9 +22,6 @@ def is_log(expression: pd.DataFrame) -> bool:
 
     A few values far above the rest, such as 999 for a missing one, do not change the answer. Linear values differ from
     those in that they thin out gradually, so that about as many lie just below 50 as above it.
-
-    >>> is_log(pd.DataFrame([[3.5, 12.1]])), is_log(pd.DataFrame([[3.5, 1200.0]])), is_log(pd.DataFrame([[0, 12]]))
-    (True, False, False)
     """
     values = _sample(expression)
     above, just_below = (values > LARGEST_LOG).sum(), ((values > 25) & (values <= LARGEST_LOG)).sum()
@@ -35,14 +32,7 @@ def is_log(expression: pd.DataFrame) -> bool:
 
 
 def scale_of(expression: pd.DataFrame, scale: str = "auto") -> str:
-    """What a matrix holds: "log", "counts", "linear", or "normalised" if `scale` says so.
-
-    Linear values are counts if most of those above zero are whole numbers, as RSEM's expected counts are too. `scale`
-    is as for `on_one_scale`.
-
-    >>> scale_of(pd.DataFrame([[3, 1200]])), scale_of(pd.DataFrame([[3.5, 1200.1]]))
-    ('counts', 'linear')
-    """
+    """What a matrix holds: "log"; "counts", if most values above zero are whole; "linear"; or what `scale` says."""
     if scale not in SCALES:
         raise InputError(f'scale is "{scale}"; it must be one of {", ".join(SCALES)}')
     if scale not in ("auto", "linear"):
@@ -64,20 +54,6 @@ def size_factors(counts: pd.DataFrame) -> pd.Series:
 
     Each gene that is seen in every sample is divided by its geometric mean, and a sample's factor is the median of its
     ratios. Sparse data, such as single cells, has too few such genes: there the factor follows the sample's total.
-
-    Parameters
-    ----------
-    counts
-        Genes x samples.
-
-    Returns
-    -------
-    The factors by sample.
-
-    Examples
-    --------
-    >>> size_factors(pd.DataFrame({"a": [10, 20, 30], "b": [40, 80, 120]})).round(3).to_dict()
-    {'a': 0.5, 'b': 2.0}
     """
     if (empty := ~(counts > 0).any()).any():
         raise InputError(f"these samples have no count at all: {a_few(counts.columns[empty])}")
@@ -114,27 +90,9 @@ def normalise_counts(counts: pd.DataFrame) -> pd.DataFrame:
 def on_one_scale(
     tumours: pd.DataFrame, normals: pd.DataFrame | None = None, scale: str = "auto"
 ) -> tuple[pd.DataFrame, pd.DataFrame | None, list[Change]]:
-    """Tumours and normal tissue as logarithms that can be compared from sample to sample.
+    """Tumours and any normals, over the genes of both, as logarithms that can be compared; and what was done.
 
-    Counts, and log2(count + 1), are divided by size factors that are fitted to all samples together. Other linear
-    values are too if their samples differ in depth, unless they have one total, as TPM have.
-
-    Parameters
-    ----------
-    tumours, normals
-        Genes x samples. If there are normals, only the genes of both are kept.
-    scale
-        "log"; "counts"; "linear", for either counts or other linear values; "normalised", for linear values that are
-        only to be logged; or "auto".
-
-    Returns
-    -------
-    The tumours, the normals, and what was done.
-
-    Raises
-    ------
-    InputError
-        If the two are in units that no factor converts, such as counts and TPM.
+    Counts are divided by size factors, and so are other linear values of uneven depth, unless `scale` is "normalised".
     """
     changes: list[Change] = []
     parts = [judged(part, scale, changes) for part in (tumours, normals) if part is not None]
@@ -161,9 +119,7 @@ def judged(table: pd.DataFrame, scale: str, changes: list[Change]) -> tuple[pd.D
         (base, offset, kind), setting = form, "auto"
         table = (base**table - offset).mask(table <= values.min(), 0.0) if kind == "linear" else base**table - offset
         name = f"log{base:g}({'count' if kind == 'counts' else 'x'} + {offset:g})".replace("log2.71828", "ln")
-        changes.append(
-            Change(f"The values are {name}, and were turned back ({advice(scale='log')} leaves them as they are)")
-        )
+        changes.append(Change(f"The values are {name}, and were turned back ({advice(scale='log')} leaves them)"))
     changes.append(Change("", guess={"scale": setting}))
     return table if kind == "log" else _not_negative(table, scale, changes), kind
 
@@ -173,30 +129,19 @@ def as_logarithms(parts: Sequence[tuple[pd.DataFrame, str]], strict: bool) -> tu
     tables, kinds, changes = [table for table, _ in parts], [kind for _, kind in parts], []
     if len(tables) == 2:
         if (shared := tables[0].index.intersection(tables[1].index, sort=False)).empty:
-            raise InputError(
-                f"the tumours ({a_few(tables[0].index)}) and normals ({a_few(tables[1].index)}) share no gene"
-            )
+            raise InputError("tumours ({}) and normals ({}) share no gene".format(*(a_few(t.index) for t in tables)))
         tables = [table.loc[shared] for table in tables]
     if len(set(kinds)) > 1 and "counts" in kinds:
-        raise InputError(
-            f"the tumours' values are {kinds[0]} and the normals' are {kinds[1]}, which no factor converts: "
-            "give both in the same units"
-        )
-    if "log" in kinds:
-        logged = [table if kind == "log" else np.log2(table + 1) for table, kind in zip(tables, kinds, strict=True)]
-        done = "log, used as it is" if set(kinds) == {"log"} else f"{' and '.join(kinds)}; linear became log2(x + 1)"
-    else:
+        raise InputError(f"the tumours' values are {kinds[0]} and the normals' {kinds[1]}: give both in the same units")
+    done = "log, used as it is" if set(kinds) == {"log"} else f"{' and '.join(kinds)}; linear became log2(x + 1)"
+    if "log" not in kinds:
         together, done = pd.concat(tables, axis=1, ignore_index=True), "linear, so log2(x + 1) is used"
         if len(together) >= _FEWEST_GENES and (kinds[0] == "counts" or (kinds[0] == "linear" and _uneven(together))):
-            factors = size_factors(together)
-            together = together / factors
-            done = (
-                f"{kinds[0]}, so each sample is divided by its size factor (Anders and Huber 2010), which ranges "
-                f"from {factors.min():.2g} to {factors.max():.2g}, and log2(x + 1) is used"
-            )
-        both, split = np.log2(together + 1), tables[0].shape[1]
-        halves = both.iloc[:, :split], both.iloc[:, split:]
-        logged = [half.set_axis(table.columns, axis=1) for half, table in zip(halves, tables, strict=False)]
+            factors = size_factors(together).to_numpy()
+            tables = [table / own for table, own in zip(tables, np.split(factors, [tables[0].shape[1]]), strict=False)]
+            done = f"{kinds[0]}, so each sample is divided by its size factor (Anders and Huber 2010), which ranges "
+            done += f"from {factors.min():.2g} to {factors.max():.2g}, and log2(x + 1) is used"
+    logged = [table if kind == "log" else np.log2(table + 1) for table, kind in zip(tables, kinds, strict=True)]
     if len(logged) == 2 and "log" in kinds and (difference := _difference_of_scale(*logged)):
         if strict:
             otherwise = f", or {advice(scale='log')} if they are" * (set(kinds) == {"log"})
@@ -279,10 +224,8 @@ def _not_negative(linear: pd.DataFrame, scale: str, changes: list[Change]) -> pd
         return linear.mask(negative)
     if scale == "auto" and (values < 0).mean() > 0.1 and values.min() < -1:
         centred = f"; if logarithms or z-scores, {advice(scale='log')}" * bool((values <= LARGEST_LOG).mean() > 0.95)
-        raise InputError(
-            f"the values go up to {values.max():g}, but many are negative (in {genes}), so set `scale`. If they are "
-            f"linear, {advice(scale='linear')} takes the negative ones for 0{centred}"
-        )
+        cause = f"the values go up to {values.max():g}, but many are negative (in {genes}), so set `scale`"
+        raise InputError(f"{cause}. If they are linear, {advice(scale='linear')} takes negative ones for 0{centred}")
     text = f"{negative.to_numpy().sum():,} negative values among linear ones count as 0 (in {genes})"
     changes.append(Change(text, (values < 0).mean() > 0.1))
     return linear.clip(lower=0)
