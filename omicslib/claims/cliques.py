@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import spearmanr
+import scipy
 
 from omicslib import cliques, datasets, io
 from omicslib.errors import a_few, counted
@@ -14,8 +14,9 @@ from omicslib.report import Measured, Report
 
 __all__ = ["clique_modules", "clique_validation"]
 
+Cohorts = Mapping[str, Cohort]
 Searches = Mapping[str, cliques.Search]
-Tables = Mapping[str, pd.DataFrame]
+ByName = Mapping[str, Any]
 
 CANCERS = ["BRCA", "COADREAD", "GBM"]
 WHOLE = ["COADREAD", "GBM"]  # the cohorts of which we have every gene, and nearly every tumour
@@ -50,18 +51,10 @@ MEANINGS = {
 
 
 def clique_modules(
-    report: Report,
-    *,
-    filtered: Mapping[str, Cohort],
-    found: Searches,
-    steady: Mapping[str, Any],
-    scans: Tables,
-    influence: Tables,
-    choices: pd.DataFrame,
+    report: Report, filtered: Cohorts, found: Searches, steady: ByName, scans: ByName, influence: ByName, choices: Any
 ) -> None:
     """Notebook 30. All is by cohort; `influence` is that of each tumour, and `scans` are of the thresholds."""
     sizes, sets, threshold = {}, {}, report.parameters["threshold"]
-    report.explain_metrics(**MEANINGS)
     for name, result in found.items():
         (genes, tumours), flagged = filtered[name].expression.shape, int(result.flags["artefact"].sum())
         sizes[name] = {"samples": tumours, "measured": genes} | cliques.describe(result.network, result.modules)
@@ -70,11 +63,9 @@ def clique_modules(
         for label, modules in [(name, result.modules), (f"{name} unflagged", result.unflagged)][: 1 + bool(flagged)]:
             sets |= {f"{label} {kind}": members for kind, members in modules.gene_sets().items() if members}
         text = f"In the {tumours:,} tumours of {name}, {_modules_in_words(result, threshold)}"
-        if name in steady:
+        if result.unflagged.cliques and report.can(f"Stability in {name}", name in steady, "over 5,000 cliques"):
             count, stable = len(result.unflagged.gene_sets()["key genes"]), steady[name]["stable_genes"]
-            text += f" Of the {count} key genes, {stable} return in at least half of the resampled cohorts."
-        elif result.unflagged.cliques:
-            report.can(f"Stability in {name}", False, "needs at most 5,000 cliques")
+            text += f" Of the {count} genes of all its modules, {stable} return in at least half of the resamples."
         report.finding(text)
         kept = filtered[name].expression.columns
         if name in influence and (changed := influence[name]["changed"].filter(kept)).max() > 0.15:
@@ -87,16 +78,15 @@ def clique_modules(
     report.table("clique_sizes", by_size, 0, "The number of cliques of each size")
     _save(report, "thresholds", scans, "The search at nearby thresholds")
     _save(report, "leave_one_out", influence, "The edges that are lost and gained without each tumour")
-    report.methods(_search_in_words(report, filtered, found, resampled=bool(steady)))
+    _describe_search(report, filtered, found, resampled=bool(steady))
     if report.checking:
-        (result,) = found.values()
         t_cell = {"CD2", "CD3D", "CD3E", "CD247", "LCK"}.intersection(result.modules.maximal)
         report.check("T-cell genes (CD2, CD3D, CD3E, CD247, LCK) in the breast module", len(t_cell), at_least=4)
-        report.check("T-cell modules that are flagged as artefacts", result.flags["artefact"].sum(), equals=0)
-    if report.judging and set(WHOLE) <= found.keys():
-        _whole_cohorts(report, filtered, found, sizes, steady, choices)
-        if {"BRCA", "BRCA-GDC"} <= found.keys():
-            _with_breast(report, filtered, found, sizes)
+        report.check("T-cell modules that are flagged as artefacts", flagged, equals=0)
+    if report.judging and {*CANCERS, "BRCA-GDC"} <= found.keys() and all(found[name].modules.pairs for name in found):
+        _module_claims(report, filtered, found, sizes, steady)
+        if genes := choices["maximal"].to_dict().get(("GBM", "every tumour")):
+            report.claims(maximal_with_outlier=_overlap({"GBM": set(genes.split())}, "maximal", ["GBM"]))
 
 
 def _modules_in_words(result: cliques.Search, threshold: float) -> str:
@@ -109,76 +99,78 @@ def _modules_in_words(result: cliques.Search, threshold: float) -> str:
     return f"the largest cliques of genes that correlate at {threshold:g} or more hold {genes}.{places}"
 
 
-def _search_in_words(report: Report, filtered: Mapping[str, Cohort], found: Searches, resampled: bool) -> str:
+def _describe_search(report: Report, filtered: Cohorts, found: Searches, resampled: bool) -> None:
     given, aside = report.parameters, sum(int(result.flags["artefact"].sum()) for result in found.values())
     kept = "; ".join("{}: {:,} genes in {:,} tumours".format(name, *filtered[name].expression.shape) for name in found)
-    return (
+    report.explain_metrics(**MEANINGS)
+    report.methods(
         f"Genes that were zero in at most {given['max_zeros']:.0%} of the tumours ({kept}) were joined where their "
         f"{given['method'].title()} correlation was at least {given['threshold']:g}. Maximal cliques (Bron and "
         "Kerbosch 1973) were sought, and combined into modules by exact search (Tanvir et al. 2019). Screening for "
         f"technical artefacts flagged {counted(aside, 'module')}."
-    ) + f" The search was repeated in {given['resamples']} bootstrap samples of the tumours." * resampled
+        + f" The search was repeated in {given['resamples']} bootstrap samples of the tumours."
+        * resampled
+    )
 
 
-def _save(report: Report, name: str, by_cohort: Mapping[str, Any], title: str) -> None:
+def _save(report: Report, name: str, by_cohort: ByName, title: str) -> None:
     if by_cohort:
         report.table(name, pd.concat(by_cohort, names=["cohort"]), 0, title)
 
 
-def _gap(rows: Mapping[str, Mapping[str, float]], names: Iterable[str], *counts: str) -> Measured:
+def _gap(rows: ByName, names: Iterable[str], *counts: str) -> Measured:
     """The largest relative gap between our counts and the paper's."""
     gaps = [abs(rows[name][count] / datasets.published_cliques(name)[count] - 1) for name in names for count in counts]
     ours = {name: [PHRASES.get(each, "{:,} " + each).format(rows[name][each]) for each in counts] for name in names}
     return Measured(max(gaps), "; ".join(f"{name}: {', '.join(parts)}" for name, parts in ours.items()))
 
 
-def _overlap(lists: Mapping[str, Iterable[str]], kind: str, control: str = "") -> Measured:
+def _overlap(lists: ByName, kind: str, names: Iterable[str], control: str = "") -> Measured:
     """The lowest Jaccard index between our lists, by cohort, and the paper's."""
-    pairs = {name: (set(genes), datasets.published_modules(name)[kind]) for name, genes in lists.items()}
+    pairs = {name: (lists[name], datasets.published_modules(name)[kind]) for name in names}
     phrases = (f"{name}: {len(a)} genes, with {len(a & b)} of its {len(b)}" for name, (a, b) in pairs.items())
     return Measured(min(cliques.jaccard(*pair) for pair in pairs.values()), "; ".join(phrases), control)
 
 
-def _whole_cohorts(
-    report: Report, filtered: Mapping[str, Cohort], found: Searches, sizes: Any, steady: Any, choices: pd.DataFrame
-) -> None:
-    def of(kind: str) -> dict[str, set[str]]:
-        return {name: found[name].modules.gene_sets()[kind] for name in WHOLE}
-
-    printed = {name: datasets.published_cliques(name) for name in WHOLE}
-    needed = {name: max(min(row["edges_AB"], row["edges_BC"]) for row in printed[name]["table_4"]) for name in WHOLE}
-    weaker = " and ".join(str(sizes[name]["chain_weaker"]) for name in WHOLE)
-    plain = " and ".join(str(_one_signal(report, filtered[name].expression, found[name])) for name in WHOLE)
+def _module_claims(report: Report, filtered: Cohorts, found: Searches, sizes: ByName, steady: ByName) -> None:
+    lists = pd.DataFrame({name: result.modules.gene_sets() for name, result in found.items()}).T
+    maximal, pair, chains = lists["maximal"], lists["pair"], lists["chains"]
+    printed, weaker = [datasets.published_cliques(name) for name in WHOLE], [sizes[n]["chain_weaker"] for n in WHOLE]
+    needed = [max(min(row["edges_AB"], row["edges_BC"]) for row in paper["table_4"]) for paper in printed]
+    plain = [_one_signal(report, filtered[name].expression, found[name]) for name in WHOLE]
     again = " and ".join(f"{steady[name]['maximal_stability']:.0%}" for name in WHOLE if name in steady)
     by_size = [found[name].modules.sizes() for name in WHOLE]
-    small = [each.loc[: (3 + each.index.max()) // 2].sum() / each.sum() for each in by_size if len(each)]
-    shared = set.intersection(*of("maximal").values())
-    theirs = set(printed["GBM"]["maximal"]).intersection(printed["COADREAD"]["maximal"])
+    shared, theirs = set.intersection(*maximal[WHOLE]), set(printed[0]["maximal"]) & set(printed[1]["maximal"])
+    breast, colon, brain = chains[["BRCA-GDC", *WHOLE]]
+    common = np.array([len(breast & colon & brain), len(colon & brain), len(breast & colon), len(breast & brain)])
+    p = np.array([_stage_p(filtered[name], found[name].modules) for name in ("BRCA", "COADREAD")])
+    links = "chains whose weaker links have {} and {} edges".format(*weaker)
+    control = "genes simulated from one shared signal alone give {} and {}".format(*plain)
     report.claims(
-        chains_exist=Measured(
-            sum(sizes[name]["chain_weaker"] >= needed[name] for name in WHOLE),
-            f"chains whose weaker links have {weaker} edges",
-            f"genes simulated from one shared signal alone give {plain}",
-        ),
-        maximal_modules=_overlap(of("maximal"), "maximal", f"a resampled cohort's module overlaps ours by {again}"),
+        chains_exist=Measured(np.greater_equal(weaker, needed).sum(), links, control),
+        maximal_modules=_overlap(maximal, "maximal", WHOLE, f"a resampled cohort's module overlaps ours by {again}"),
+        stages=Measured((p < 0.05).sum(), "p = {:.2g} in breast and {:.2g} in colorectal cancer".format(*p)),
         measured=_gap(sizes, WHOLE, "measured"),
-        networks=_gap(sizes, WHOLE, "genes", "edges", "max_degree"),
-        cliques=_gap(sizes, WHOLE, "cliques"),
+        networks=_gap(sizes, WHOLE, "genes", "edges", "max_degree", "cliques"),
         largest=_gap(sizes, WHOLE, "largest_clique", "largest_cliques"),
-        pair_edges=_gap(sizes, WHOLE, "pair_edges"),
-        pair=_overlap(of("pair"), "pair"),
-        small_cliques=min(small, default=None),
+        small_cliques=min(each.loc[: (3 + each.index.max()) // 2].sum() / each.sum() for each in by_size),
         shared_maximal=Measured(cliques.jaccard(shared, theirs), ", ".join(sorted(shared)) or "no gene"),
-        shared_pair=len(set.intersection(*of("pair").values())),
+        pair_edges=_gap(sizes, WHOLE, "pair_edges"),
+        pair=_overlap(pair, "pair", WHOLE),
+        shared_pair=len(set.intersection(*pair[WHOLE])),
+        chains=_overlap(chains, "chains", CANCERS),
+        shared_chains=Measured(abs(common - [4, 14, 7, 4]).max(), "{}, {}, {} and {} genes".format(*common)),
+        breast_network=_gap(sizes, ["BRCA-GDC"], "measured", "genes", "edges", "max_degree", "cliques"),
+        breast_cliques=_gap(sizes, ["BRCA"], "largest_clique", "largest_cliques", "pair_edges"),
+        breast_maximal=_overlap(maximal, "maximal", ["BRCA", "BRCA-GDC"]),
+        breast_pair=_overlap(pair, "pair", ["BRCA"]),
+        breast_chain=sizes["BRCA"]["chain_weaker"],
+        breast_apart=len(set().union(*(kind["BRCA-GDC"] & kind[name] for kind in (maximal, pair) for name in WHOLE))),
     )
-    if genes := choices["maximal"].to_dict().get(("GBM", "every tumour")):
-        report.claims(maximal_with_outlier=_overlap({"GBM": genes.split()}, "maximal"))
 
 
 def _one_signal(report: Report, expression: pd.DataFrame, result: cliques.Search) -> int:
     """The best chain's weaker link, if each gene followed the maximal module as it does, and nothing else."""
-    if not result.modules.maximal:
-        return 0
     rng = np.random.default_rng(report.parameters["seed"])
     level = cliques.mean_score(expression, result.modules.maximal)
     r = expression.loc[result.network.genes].corrwith(level, axis=1).to_numpy()[:, None]
@@ -187,78 +179,37 @@ def _one_signal(report: Report, expression: pd.DataFrame, result: cliques.Search
     return int(cliques.describe(network, cliques.find_modules(network))["chain_weaker"])
 
 
-def _with_breast(report: Report, filtered: Mapping[str, Cohort], found: Searches, sizes: Any) -> None:
-    # The GDC counts many genes that the paper's RSEM files lack, so the search is repeated on the genes of those.
-    matrix = filtered["BRCA-GDC"].expression
-    older = report.inputs.translate(datasets.expression("GBM").index, matrix.index, "The paper's genes, in BRCA-GDC")
-    matrix = matrix.loc[list(older.values())].set_axis(list(older))
-    network = cliques.coexpression_network(matrix, report.parameters["threshold"], report.parameters["method"])
-    modules = {name: found[name].modules for name in CANCERS} | {"BRCA-GDC": cliques.find_modules(network)}
-    cut = {"BRCA-GDC": cliques.describe(network, modules["BRCA-GDC"]) | {"measured": len(matrix)}}
-    lists = {k: {name: each.gene_sets()[k] for name, each in modules.items()} for k in modules["GBM"].gene_sets()}
-    breast, colon, brain = (lists["chains"][name] for name in ("BRCA-GDC", *WHOLE))
-    shared = np.array([len(breast & colon & brain), len(colon & brain), len(breast & colon), len(breast & brain)])
-    p = pd.Series({name: _stage_p(filtered[name], modules[name]) for name in ("BRCA", "COADREAD")}, name="p")
-    report.table("stages", p.rename_axis("cohort"), 0, "Does the balance of the best pair go with stage?")
-    report.claims(
-        stages=Measured((p < 0.05).sum(), "p = {:.2g} in breast and {:.2g} in colorectal cancer".format(*p)),
-        breast_network=_gap(cut, cut, "measured", "genes", "edges", "max_degree", "cliques"),
-        breast_cliques=_gap(sizes, ["BRCA"], "largest_clique", "largest_cliques", "pair_edges"),
-        breast_chain=sizes["BRCA"]["chain_weaker"],
-        breast_maximal=_overlap({name: lists["maximal"][name] for name in ("BRCA", "BRCA-GDC")}, "maximal"),
-        breast_pair=_overlap({"BRCA": lists["pair"]["BRCA"]}, "pair"),
-        breast_apart=len({g for k in ("maximal", "pair") for n in WHOLE for g in lists[k]["BRCA-GDC"] & lists[k][n]}),
-        chains=_overlap({name: lists["chains"][name] for name in CANCERS}, "chains"),
-        shared_chains=Measured(abs(shared - [4, 14, 7, 4]).max(), "{}, {}, {} and {} genes".format(*shared)),
-    )
-    rows = {}
-    for name in modules:
-        for kind, theirs in datasets.published_modules(name).items():
-            ours = lists[kind][name]
-            absent = (theirs - ours).difference(filtered[name].expression.index)
-            names = [" ".join(sorted(genes)) for genes in (ours - theirs, theirs - ours - absent, absent)]
-            rows[name, kind] = [len(theirs), len(ours), len(ours & theirs), cliques.jaccard(ours, theirs), *names]
-    columns = ["paper", "ours", "both", "jaccard", "only ours", "only the paper's", "not measured"]
-    table = pd.DataFrame(list(rows.values()), pd.MultiIndex.from_tuples(rows, names=["cohort", "module"]), columns)
-    report.table("beside_paper", table, 0, "Our modules beside the paper's lists")
-
-
 def _stage_p(cohort: Cohort, modules: cliques.Modules) -> float:
     """If two cliques are successive stages, one should gain on the other from early tumours to late ones."""
-    if not modules.pairs:
-        return 1.0
     one, other = (cliques.mean_score(cohort.expression, clique) for clique in modules.pairs[0].cliques)
-    both = pd.DataFrame({"balance": one - other, "stage": cohort.samples["stage"].astype(float)}).dropna()
-    return float(spearmanr(both["balance"], both["stage"]).pvalue)
+    return scipy.stats.spearmanr(one - other, cohort.samples["stage"][one.index].astype(float), nan_policy="omit")[1]
 
 
 def clique_validation(
     report: Report,
-    *,
-    filtered: Mapping[str, Cohort],
+    filtered: Cohorts,
     found: Searches,
     key: Mapping[str, list[str]],
-    scores: Tables,
-    hubs: Mapping[str, Any],
+    scores: ByName,
+    hubs: ByName,
     once: Mapping[str, cliques.SplitTest],
-    terms: Mapping[str, Tables],
-    returns: Tables,
-    runs: Mapping[str, Tables],
+    terms: ByName,
+    returns: ByName,
+    runs: ByName,
     controls: Mapping[str, cliques.Controls],
-    beyond: Mapping[str, Any],
+    beyond: ByName,
 ) -> None:
     """Notebook 31. All is by cohort, but `terms`, which is by collection first."""
-    given = report.parameters
-    report.explain_metrics(**MEANINGS)
-    report.methods(_search_in_words(report, filtered, found, resampled=bool(returns)))
+    threshold = report.parameters["threshold"]
+    _describe_search(report, filtered, found, resampled=bool(returns))
     for name, result in found.items():
         label, genes = name * (len(found) > 1), key.get(name, [])
         report.metrics(label, edges=result.network.n_edges, key_genes=len(genes))
-        if not report.can(f"Validation of {name}", genes, f"threshold {given['threshold']} leaves no clique to test"):
-            report.finding(f"In {name}, {_modules_in_words(result, given['threshold'])} It has no key genes to test.")
+        if not report.can(f"Validation of {name}", genes, f"threshold {threshold} leaves no clique to test"):
+            report.finding(f"In {name}, {_modules_in_words(result, threshold)} It has no key genes to test.")
             continue
         text = f"{name} has {len(genes)} key genes ({a_few(result.network.degree()[genes].nlargest(6).index, 5)})."
-        if report.can(f"Bootstrap of {name}", name in returns, "needs at most 5,000 cliques"):
+        if report.can(f"Bootstrap of {name}", name in returns, "over 5,000 cliques"):
             report.metrics(label, median_return=returns[name]["key genes"].reindex(genes, fill_value=0).median())
             if refused := returns[name].attrs["refused"]:
                 report.caution(f"In {name}, {refused} resamples were too dense to search, and return no gene.")
@@ -275,24 +226,8 @@ def clique_validation(
             )
         report.finding(text)
     report.can("Immune score", beyond, "needs key genes, and three or more of `immune_markers` in the matrix")
-    report.can("Enrichment", terms, "needs key genes, and `gene_sets` that name the genes as the matrix does")
-    report.table("hub_benchmark", pd.DataFrame.from_dict(hubs, "index").rename_axis("cohort"), 0, "Key genes as hubs")
-    _validation_files(report, key, scores, once, terms, returns, runs, controls)
-    if report.checking:
-        (name,) = found
-        table, shuffled = terms["GO process"][name], runs[name]["shuffled survival"]
-        report.check("Share significant on shuffled survival", (shuffled["p"] < 0.05).mean(), at_most=0.1)
-        report.check("Correlation of the key genes with the immune score", beyond[name]["correlation"], at_least=0.8)
-        report.check("q of the best T-cell process", table["q"][table.index.str.contains("T cell")].min(), below=0.001)
-    if report.judging and set(CANCERS) <= runs.keys():
-        _hubs_and_survival(report, filtered, hubs, runs, controls)
-        _terms(report, {kind: {name: tables[name] for name in CANCERS} for kind, tables in terms.items()})
-
-
-def _validation_files(
-    report: Report, key: Any, scores: Tables, once: Any, terms: Any, returns: Tables, runs: Any, controls: Any
-) -> None:
     io.write_gene_sets(key, report.path("key_genes.gmt"))
+    report.table("hub_benchmark", pd.DataFrame.from_dict(hubs, "index").rename_axis("cohort"), 0, "Key genes as hubs")
     _save(report, "hub_scores", scores, "cytoHubba's twelve scores")
     _save(report, "bootstrap", returns, "The share of resamples with each gene")
     _save(report, "coefficients", {name: once[name].coefficients for name in once}, "The first split's Cox model")
@@ -300,7 +235,7 @@ def _validation_files(
     _save(report, "control_draws", {name: each.null for name, each in controls.items()}, "The mean z of each draw")
     if key:
         report.methods("The modules' genes, the key genes, were compared with twelve hub scores (Chin et al. 2014).")
-    if terms:
+    if report.can("Enrichment", terms, "needs key genes, and `gene_sets` that name the genes as the matrix does"):
         every = pd.concat({kind: pd.concat(terms[kind]) for kind in terms}, names=["collection", "cohort", "set"])
         report.table("enrichment", every.query("overlap > 0"), 0, "Every set that holds a key gene")
         report.methods(
@@ -316,60 +251,50 @@ def _validation_files(
             "The mean statistic of 20 splits was compared with that of {draws} permutations of the outcome and of "
             "{draws} random gene sets (Venet et al. 2011).".format(**report.parameters)
         )
+    if report.checking:
+        table, shuffled = terms["GO process"][name], runs[name]["shuffled survival"]
+        report.check("Share significant on shuffled survival", (shuffled["p"] < 0.05).mean(), at_most=0.1)
+        report.check("Correlation of the key genes with the immune score", beyond[name]["correlation"], at_least=0.8)
+        report.check("q of the best T-cell process", table["q"][table.index.str.contains("T cell")].min(), below=0.001)
+    if report.judging and set(CANCERS) <= runs.keys():
+        _survival_claims(report, runs, controls)
+        _hub_and_term_claims(report, hubs, {kind: {name: terms[kind][name] for name in CANCERS} for kind in terms})
 
 
-def _hubs_and_survival(report: Report, filtered: Mapping[str, Cohort], hubs: Any, runs: Any, controls: Any) -> None:
-    total, rows = pd.DataFrame(hubs)[CANCERS].sum(axis=1).astype(int), {}
+def _survival_claims(report: Report, runs: ByName, controls: ByName) -> None:
     for name in CANCERS:
-        stated, deaths = datasets.published_cliques(name)["hazard_ratio"], int(filtered[name].clinical["event"].sum())  # type: ignore[index]
-        plain, ridge = (runs[name][f"the paper's genes{end}"]["hazard_ratio"] for end in (", almost no penalty", ""))
-        ours, place = runs[name]["key genes"], 100 * (plain < stated).mean()
-        result = f"the paper's ratio is at percentile {place:g} of our splits, whose median is {plain.median():.2f}"
-        random = controls[name].p["random genes"]
-        shuffled = 100 * (runs[name]["shuffled survival"]["hazard_ratio"] < stated).mean()
+        ratios = pd.DataFrame({test: run["hazard_ratio"] for test, run in runs[name].items()})
+        place, middle = 100 * (ratios < datasets.published_cliques(name)["hazard_ratio"]).mean(), ratios.median()
+        plain, ridge, random = "the paper's genes, almost no penalty", "the paper's genes", controls[name].p.iloc[1]
+        result = f"its ratio is at percentile {place[plain]:g} of our splits, whose median is {middle[plain]:.2f}"
         control = (
-            f"percentile {100 * (ridge < stated).mean():g} and median {ridge.median():.2f} with a ridge penalty; "
-            f"percentile {shuffled:g} with survival shuffled; our key genes against random ones, p = {random:.2f}"
+            f"percentile {place[ridge]:g} and median {middle[ridge]:.2f} with a ridge penalty; percentile "
+            f"{place['shuffled survival']:g} with survival shuffled; our genes against random ones, p = {random:.2f}"
         )
-        report.claims(name, hazard_ratio=Measured(place, result, control))
-        rows[name] = {"events": deaths, "paper's hazard ratio": stated, "power": cliques.split_power(deaths, stated)}
-        rows[name] |= {
-            "significant splits": (ours["p"] < 0.05).mean(),
-            "our hazard ratio": ours["hazard_ratio"].median(),
-        }
-    report.table("power", pd.DataFrame(rows).T.rename_axis("cohort"), 0, "The power of one split at the paper's ratio")
-    p = [runs[name][test]["p"].median() for test in ("the paper's genes", "key genes") for name in CANCERS]
-    shares = [hubs[name]["key_in_20"] / hubs[name]["key_genes"] for name in CANCERS]
+        report.claims(name, hazard_ratio=Measured(place[plain], result, control))
+    p = [runs[name][test]["p"].median() for test in (ridge, "key genes") for name in CANCERS]
+    result = "median p of {:.2f}, {:.2f} and {:.2f} with its genes; {:.2f}, {:.2f} and {:.2f} with ours".format(*p)
+    report.claims(median_p=Measured(max(p), result))
+
+
+def _hub_and_term_claims(report: Report, hubs: ByName, terms: ByName) -> None:
+    ours = pd.DataFrame(hubs)[CANCERS].T
+    total, shares = ours.sum().astype(int), ours["key_in_20"] / ours["key_genes"]
     printed = [paper["key_in_20"] / paper["key_genes"] for paper in map(datasets.published_cliques, CANCERS)]
-    of_all = f"of {total['key_genes']}"
-    report.claims(
-        hubs=Measured(
-            total["key_in_50"] / total["key_genes"],
-            f"{total['key_in_50']} {of_all} key genes",
-            f"degree alone picks {total['by_degree_in_50']} {of_all}",
-        ),
-        drivers=Measured(
-            sum(hubs[name]["drivers_p"] < 0.05 for name in CANCERS),
-            f"{total['drivers']} {of_all} key genes are known drivers",
-        ),
-        key_genes=_gap(hubs, CANCERS, "key_genes"),
-        benchmarks=_gap(hubs, CANCERS, "benchmark_20", "benchmark_50"),
-        share_20=Measured(abs(np.subtract(shares, printed)).max(), "{:.0%}, {:.0%} and {:.0%}".format(*shares)),
-        median_p=Measured(
-            max(p),
-            "median p of {:.2f}, {:.2f} and {:.2f} with its genes; {:.2f}, {:.2f} and {:.2f} with ours".format(*p),
-        ),
-    )
-
-
-def _terms(report: Report, terms: Mapping[str, Tables]) -> None:
-    led = pd.concat([cliques.shared_terms(tables)["cohorts"] for tables in terms.values()]).groupby(level=0).max()
+    some = total.astype(str) + f" of {total['key_genes']} genes"
+    baseline = f"degree alone picks {some['by_degree_in_50']}"
     processes = [table.head(10).query("q <= 0.05").index for table in terms["GO process"].values()]
     immune = [int(names.str.contains(IMMUNE).sum()) for names in processes]
     report.claims(
+        hubs=Measured(total["key_in_50"] / total["key_genes"], f"{some['key_in_50']} are hubs", baseline),
+        drivers=Measured((ours["drivers_p"] < 0.05).sum(), f"{some['drivers']} are known drivers"),
+        key_genes=_gap(hubs, CANCERS, "key_genes"),
+        benchmarks=_gap(hubs, CANCERS, "benchmark_20", "benchmark_50"),
+        share_20=Measured(abs(shares - printed).max(), "{:.0%}, {:.0%} and {:.0%}".format(*shares)),
         immune_processes=Measured(min(immune), "{}, {} and {} of the ten leading processes are immune".format(*immune)),
         shared_processes=(cliques.shared_terms(terms["GO process"])["cohorts"] == 3).sum(),
     )
+    led = pd.concat([cliques.shared_terms(tables)["cohorts"] for tables in terms.values()]).groupby(level=0).max()
     for claim, named in datasets.published_cliques("terms").items():
         missed = [f"{term} ({led.get(term, 0)} of {n})" for term, n in named.items() if led.get(term, 0) < n]
         result = f"{len(named) - len(missed)} of {len(named)}; leading in fewer cancers: {', '.join(missed) or 'none'}"

@@ -2,7 +2,5 @@
 
 from omicslib.cliques.coexpression import *
 from omicslib.cliques.modules import *
-from omicslib.cliques.prognosis import *
 from omicslib.cliques.screening import *
-from omicslib.cliques.stability import *
 from omicslib.cliques.validation import *

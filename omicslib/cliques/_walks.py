@@ -182,31 +182,3 @@ def path_sums(indptr: np.ndarray, indices: np.ndarray, roots: np.ndarray) -> np.
         for gene in queue[:seen]:
             distance[gene] = -1
     return sums
-
-
-@njit(cache=True, nogil=True)
-def neighbourhoods(indptr: np.ndarray, indices: np.ndarray) -> np.ndarray:
-    """For each gene: the genes and edges of the largest component among its neighbours, and all edges among them."""
-    count = len(indptr) - 1
-    result = np.zeros((count, 3))
-    near, seen, queue = np.full(count, -1), np.full(count, -1), np.full(count, 0)
-    for centre in range(count):
-        for gene in indices[indptr[centre] : indptr[centre + 1]]:
-            near[gene] = centre
-        for start in indices[indptr[centre] : indptr[centre + 1]]:
-            if seen[start] == centre:
-                continue
-            queue[0], seen[start] = start, centre
-            size, done, edges = 1, 0, 0.0
-            while done < size:
-                for other in indices[indptr[queue[done]] : indptr[queue[done] + 1]]:
-                    if near[other] == centre:
-                        edges += 0.5
-                        if seen[other] != centre:
-                            queue[size], seen[other] = other, centre
-                            size += 1
-                done += 1
-            result[centre, 2] += edges
-            if size > result[centre, 0] or (size == result[centre, 0] and edges > result[centre, 1]):
-                result[centre, 0], result[centre, 1] = size, edges
-    return result

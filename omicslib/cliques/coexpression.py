@@ -5,7 +5,7 @@ from numbers import Real
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+import scipy
 
 from omicslib import preprocess
 from omicslib.base.parallel import thread_map
@@ -65,12 +65,10 @@ def coexpression_network(
     genes = usable.index
     first, second = correlated_pairs(usable.to_numpy(), threshold, method == "spearman", max_edges)
     codes, joined = pd.factorize(np.concatenate([first, second]))
-    edges = sparse.coo_array((np.ones(len(first)), tuple(codes.reshape(2, -1))), shape=(len(joined),) * 2).tocsr()
+    edges = scipy.sparse.csr_array((np.ones(len(first)), tuple(codes.reshape(2, -1))), shape=(len(joined),) * 2)
     order = np.argsort(genes[joined].astype(str))
-    # The settings go with the network, so that a later refusal can name them.
-    return Network(
-        genes[joined][order], edges[order][:, order], attrs={"threshold": float(threshold), "method": method}
-    )
+    settings = {"threshold": float(threshold), "method": method}  # so that a later refusal can name them
+    return Network(genes[joined][order], edges[order][:, order], attrs=settings)
 
 
 def check_settings(threshold: float, method: str) -> None:
@@ -95,7 +93,7 @@ def usable_rows(expression: pd.DataFrame, samples: int = MIN_SAMPLES) -> pd.Data
         values = expression.to_numpy(dtype=float, na_value=np.nan)
     table, missing = pd.DataFrame(values, expression.index, expression.columns, copy=False), np.isnan(values)
     if len(values) and (empty := missing.all(axis=0)).any():
-        _warn(f"left out {empty.sum():,} samples with no value: {a_few(table.columns[empty])}")
+        warnings.warn(f"left out {empty.sum():,} samples with no value: {a_few(table.columns[empty])}", InputWarning, 3)
         return usable_rows(table.loc[:, ~empty], samples)
     if table.shape[1] < samples:
         raise InputError(f"at least {samples} samples are needed, but there are {table.shape[1]}")
@@ -104,25 +102,18 @@ def usable_rows(expression: pd.DataFrame, samples: int = MIN_SAMPLES) -> pd.Data
         raise InputError(f"these genes have infinite values, as log(0) gives: {a_few(table.index[infinite])}")
     # A gene that was mostly imputed would be a copy of its neighbours, and joined to them for that reason alone.
     if (unusable := ~(low < high) | (missing.mean(axis=1) > 0.5)).any():
-        _warn(f"left out {unusable.sum():,} constant or mostly missing genes: {a_few(table.index[unusable])}")
+        names = a_few(table.index[unusable])
+        warnings.warn(f"left out {unusable.sum():,} constant or mostly missing genes: {names}", InputWarning, 3)
         return usable_rows(table[~unusable], samples)
     if missing.any():
-        _warn(f"imputed {missing.sum():,} missing values from the nearest genes")
+        warnings.warn(f"imputed {missing.sum():,} missing values from the nearest genes", InputWarning, 3)
         return preprocess.impute(table)
     return table
 
 
-def _warn(message: str) -> None:
-    warnings.warn(message, InputWarning, stacklevel=4)
-
-
 def unit_rows(values: np.ndarray, ranked: bool = False) -> np.ndarray:
     """Rows centred and scaled to unit length in float64, so that products are correlations; zero if constant."""
-    if ranked:
-        from scipy.stats import rankdata
-
-        values = rankdata(values, axis=1)
-    rows = np.array(values, dtype=np.float64, order="C")
+    rows = np.array(scipy.stats.rankdata(values, axis=1) if ranked else values, dtype=np.float64, order="C")
     rows -= rows[:, :1].copy()  # makes a constant row exactly zero, which its rounded mean would not
     rows -= rows.mean(axis=1, keepdims=True)
     lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
@@ -169,9 +160,7 @@ def correlated_pairs(values: np.ndarray, threshold: float, ranked: bool, max_edg
             keep[close] = exact[row, column] >= threshold - ROUNDING
         counts.append(int(keep.sum()))
         if sum(counts) > max_edges:
-            raise InputError(
-                f"threshold {threshold:g} gives more than {max_edges:,} edges: raise the threshold, or `max_edges`"
-            )
+            raise InputError(f"threshold {threshold:g} gives more than {max_edges:,} edges: raise it, or `max_edges`")
         return np.array([i[keep] + top, j[keep] + left], dtype=np.int32)
 
     tiles = [(top, left) for top in starts for left in starts if left >= top]

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
-import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from omicslib.cliques._ranking import best_modules, row_keys
 from omicslib.cliques._walks import MAX_CLIQUES, membership, step_limit, too_dense
@@ -83,14 +81,9 @@ class Modules:
     def __repr__(self) -> str:
         if not self.cliques:
             return "Modules(none: the network has no clique of three or more genes)"
-        pair, chain = (
-            " and ".join(map(str, kind[0].cross_edges)) + " cross edges" if kind else "none"
-            for kind in (self.pairs, self.chains)
-        )
-        return (
-            f"Modules(cliques: {len(self.cliques):,}; maximal module: {len(self.maximal)} genes; "
-            f"best pair: {pair}; best chain: {chain})"
-        )
+        links = [" and ".join(map(str, kind[0].cross_edges)) if kind else "none" for kind in (self.pairs, self.chains)]
+        sizes = f"cliques: {len(self.cliques):,}; maximal module: {len(self.maximal)} genes"
+        return f"Modules({sizes}; cross edges of the best pair: {links[0]}; of the best chain: {links[1]})"
 
 
 def find_modules(network: Network, top: int = 10, max_cliques: int = MAX_CLIQUES) -> Modules:
@@ -127,9 +120,10 @@ def find_modules(network: Network, top: int = 10, max_cliques: int = MAX_CLIQUES
     """
     require_count("top", top, most=MAX_TOP)
     named = network.reindex(sorted(network.genes, key=str))
-    members = _largest_first(membership(network, 3, max_cliques)[:, network.genes.get_indexer(named.genes)])
-    if not members.shape[0]:
+    members = membership(network, 3, max_cliques)[:, network.genes.get_indexer(named.genes)].sorted_indices()
+    if not (keys := row_keys(members)):
         return Modules([], [], [], [])
+    members = members[sorted(range(len(keys)), key=lambda row: (-len(keys[row]), keys[row]))]  # largest first
     best = best_modules(members, named.adjacency, int(top), step_limit(max_cliques))
     if best is None:
         raise too_dense(network, f"{members.shape[0]:,} cliques, too closely knit for the exact search")
@@ -142,11 +136,7 @@ def find_modules(network: Network, top: int = 10, max_cliques: int = MAX_CLIQUES
 
 
 def describe(network: Network, modules: Modules) -> dict[str, float]:
-    """The sizes of a network and of its modules, each 0 where there is none.
-
-    `largest_clique` is the size of the largest cliques, and `largest_cliques` their number. `pair_edges` counts the
-    cross edges of the best pair, and `chain_weaker` those of the best chain's weaker link.
-    """
+    """The sizes of a network and of its modules, each 0 where there is none."""
     sizes = modules.sizes()
     return {
         "genes": len(network.genes),
@@ -155,15 +145,9 @@ def describe(network: Network, modules: Modules) -> dict[str, float]:
         "mean_degree": 2 * network.n_edges / max(len(network.genes), 1),
         "cliques": len(modules.cliques),
         "largest_clique": max(sizes.index, default=0),
-        "largest_cliques": int(sizes.tail(1).sum()),
+        "largest_cliques": int(sizes.tail(1).sum()),  # how many have that size
         "maximal_genes": len(modules.maximal),
         "pair_edges": modules.pairs[0].cross_edges[0] if modules.pairs else 0,
-        "chain_weaker": modules.chains[0].cross_edges[1] if modules.chains else 0,
+        "chain_weaker": modules.chains[0].cross_edges[1] if modules.chains else 0,  # the best chain's weaker link
         "key_genes": len(modules.gene_sets()["key genes"]),
     }
-
-
-def _largest_first(members: sparse.csr_array) -> sparse.csr_array:
-    members.sort_indices()
-    keys = row_keys(members)
-    return members[np.array(sorted(range(len(keys)), key=lambda row: (-len(keys[row]), keys[row])), dtype=int)]

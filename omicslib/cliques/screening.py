@@ -1,52 +1,42 @@
-"""The search for modules, screened: is the threshold beyond chance, and is a module an artefact?"""
+"""How far to trust a module: is it beyond chance, is it an artefact, and does it return with other samples?"""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 from scipy.sparse.csgraph import connected_components
 
 from omicslib import stats
+from omicslib.base.parallel import thread_map
+from omicslib.cliques import coexpression
 from omicslib.cliques._walks import MAX_CLIQUES
 from omicslib.cliques.coexpression import MAX_EDGES, TILE, check_settings, coexpression_network, unit_rows, usable_rows
-from omicslib.cliques.modules import Modules, find_modules
+from omicslib.cliques.modules import Modules, describe, find_modules
 from omicslib.errors import InputError, counted, require_count
 from omicslib.network import Network
 
 __all__ = ["Search", "flag_modules", "search", "unflagged_modules"]
+__all__ += ["bootstrap", "jaccard", "leave_one_out", "module_stability", "threshold_scan"]
 
 SHUFFLES = 19
 FALSE_EDGES = 0.05  # the share of a network's edges that chance may account for
 ADVISED_CLIQUES = 2000  # a little more than the paper's networks have
+QUICK_CLIQUES = 50_000
+REACH = 0.1
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False)
 class Search:
-    """What `search` found in one cohort.
-
-    Attributes
-    ----------
-    network, modules
-        The network, and its modules as the paper defines them.
-    unflagged
-        The best modules that are no artefact.
-    flags
-        `flag_modules` for those that were set aside, and then for the unflagged.
-    usable
-        The matrix without the genes that were set aside.
-    cautions
-        What was set aside, an annotation that needs a role, and a threshold that works if this one leaves no module.
-    """
+    """What `search` found in one cohort."""
 
     network: Network
-    modules: Modules
-    unflagged: Modules
-    flags: pd.DataFrame
-    usable: pd.DataFrame
+    modules: Modules  # as the paper defines them
+    unflagged: Modules  # the best that are no artefact
+    flags: pd.DataFrame = field(repr=False)  # `flag_modules` for those that were set aside, then for the unflagged
+    usable: pd.DataFrame = field(repr=False)  # the matrix without the genes that were set aside
     cautions: list[str]
-
-    def __repr__(self) -> str:
-        return f"Search({self.network}, {self.unflagged}, {counted(len(self.cautions), 'caution')})"
 
 
 def search(
@@ -56,32 +46,9 @@ def search(
     samples: pd.DataFrame | None = None,
     max_cliques: int = MAX_CLIQUES,
 ) -> Search:
-    """Build a cohort's network, find its modules, and set aside those that are artefacts.
+    """`coexpression_network`, `find_modules` and `unflagged_modules` in one, with cautions for the user.
 
-    Parameters
-    ----------
-    expression, threshold, method
-        As for `coexpression_network`, with the samples in the file's order.
-    samples
-        Annotations by sample, for `stats.artefact_flags`.
-    max_cliques
-        As for `find_modules`.
-
-    Returns
-    -------
-    The network, its modules with and without the artefacts, their flags, and any cautions.
-
-    Notes
-    -----
-    A threshold is refused if it gives too many cliques, or if chance reaches it: if one of 19 copies of the matrix,
-    with each gene shuffled by itself, has a clique and over 5% as many edges. The refusal names a threshold that was
-    tried and works.
-
-    Examples
-    --------
-    >>> rng = np.random.default_rng(0)
-    >>> search(pd.DataFrame(rng.normal(size=50) + 0.1 * rng.normal(size=(4, 50)), list("ABCD"))).unflagged.maximal
-    ['A', 'B', 'C', 'D']
+    If chance reaches the threshold, or it gives too many cliques or none, the message names one that works.
     """
     check_settings(threshold, method)
     require_count("max_cliques", max_cliques)
@@ -109,10 +76,7 @@ def search(
 def flag_modules(
     expression: pd.DataFrame, network: Network, modules: Modules, samples: pd.DataFrame | None = None
 ) -> pd.DataFrame:
-    """`stats.artefact_flags` for the maximal module, the best pair and the best chains, with their `size` and `genes`.
-
-    A module that falls into unconnected parts, as when unrelated cliques tie for the largest, has a row for each.
-    """
+    """`stats.artefact_flags`, `size` and `genes` for each connected part of the maximal module, pair and chains."""
     kinds, parts = [], {}
     for kind in ("maximal", "pair", "chains"):
         if genes := modules.gene_sets()[kind]:
@@ -130,12 +94,10 @@ def unflagged_modules(
 ) -> tuple[Modules, pd.DataFrame]:
     """The best modules that are no artefact, and the rows of `flag_modules` that were set aside to find them.
 
-    A network whose threshold chance reaches is refused, as in `search`.
+    A threshold is refused if one of 19 copies of the matrix, each gene shuffled, has a clique and 5% as many edges.
     """
     if "threshold" in network.attrs:
-        _refuse_chance(
-            usable_rows(expression), network, network.attrs["threshold"], network.attrs.get("method", "pearson")
-        )
+        _refuse_chance(usable_rows(expression), network)
     aside = []
     while True:
         modules = find_modules(network, max_cliques=max_cliques)
@@ -146,8 +108,9 @@ def unflagged_modules(
         network = network.subnetwork(network.genes.difference(list(set().union(*flagged["genes"])), sort=False))
 
 
-def _refuse_chance(expression: pd.DataFrame, network: Network, threshold: float, method: str) -> None:
+def _refuse_chance(expression: pd.DataFrame, network: Network) -> None:
     """Each gene's own values are shuffled, since genes with an extreme value often correlate by chance."""
+    threshold, method = network.attrs["threshold"], network.attrs.get("method", "pearson")
     values, count = expression.to_numpy(), expression.shape[1]
     spread, spiked = np.zeros(len(values)), np.zeros(len(values), dtype=bool)
     for start in range(0, len(values), TILE):
@@ -198,3 +161,124 @@ def _advice(
     flagged, best = min(found, key=lambda tried: (tried[0], abs(tried[1] - threshold)))
     gives = "cliques, though all are flagged as artefacts" if flagged else counted(found[flagged, best], "clique")
     return f"Threshold {best:g} works, and gives {gives}: use `-p threshold {best:g}`."
+
+
+def jaccard(first: Iterable[str], second: Iterable[str]) -> float:
+    """The genes in both lists over the genes in either; 0 if both are empty."""
+    one, other = set(first), set(second)
+    return len(one & other) / max(len(one | other), 1)
+
+
+def threshold_scan(
+    expression: pd.DataFrame, thresholds: Iterable[float], method: str = "pearson", max_cliques: int = QUICK_CLIQUES
+) -> pd.DataFrame:
+    """`describe`, and the `maximal` module's genes, at each threshold that gives at most `max_cliques`."""
+    rows, values = {}, list(thresholds)
+    for threshold in values:
+        check_settings(threshold, method)
+    expression = usable_rows(expression)
+    for threshold in sorted(set(values)):
+        try:
+            network = coexpression_network(expression, threshold, method)
+            expression = expression.loc[network.genes]  # no other gene has an edge at a higher threshold
+            modules = find_modules(network, 3, max_cliques)
+        except InputError:
+            continue
+        rows[threshold] = describe(network, modules) | {"maximal": " ".join(map(str, modules.maximal))}
+    columns = [*describe(Network.from_edges([]), Modules([], [], [], [])), "maximal"]
+    return pd.DataFrame.from_dict(rows, orient="index", columns=columns).rename_axis("threshold")
+
+
+def leave_one_out(
+    expression: pd.DataFrame, threshold: float = 0.9, method: str = "pearson", reach: float = REACH
+) -> pd.DataFrame:
+    """By sample, the most influential first: the edges `lost` and `gained` without it, and their share (`changed`).
+
+    Only pairs within `reach` of the threshold can be gained, and Spearman's ranks stay those of the whole cohort.
+    """
+    check_settings(threshold, method)
+    expression = usable_rows(expression, coexpression.MIN_SAMPLES + 1)
+    values, count = expression.to_numpy(), expression.shape[1]
+    pairs = _near(values, threshold, method, reach)
+    rows, ends = np.unique(pairs.ravel(), return_inverse=True)
+    unit = unit_rows(values[rows], method == "spearman")
+    # No network is rebuilt. If a and b are a sample's entries in two unit rows, times √(n / (n − 1)), their
+    # correlation without it is (r − ab) / √((1 − a²)(1 − b²)).
+    rest = 1 - unit**2 * count / (count - 1)
+    rest = np.sqrt(np.where(rest > 1e-10, rest, np.inf))  # a gene that is constant without the sample has no edge
+    lost, gained, edges = np.zeros(count, dtype=int), np.zeros(count, dtype=int), 0
+    for start in range(0, pairs.shape[1], 256):
+        i, j = ends.reshape(2, -1)[:, start : start + 256]
+        products = unit[i] * unit[j]
+        r = products.sum(axis=1, keepdims=True)
+        before = r >= threshold - coexpression.ROUNDING
+        after = (r - products * (count / (count - 1))) / (rest[i] * rest[j]) >= threshold - 1e-11
+        lost += (before & ~after).sum(axis=0)
+        gained += (after & ~before).sum(axis=0)
+        edges += before.sum()
+    table = pd.DataFrame({"lost": lost, "gained": gained, "changed": (lost + gained) / max(edges, 1)})
+    table.index = expression.columns.rename("sample")
+    return table.sort_index(key=lambda names: names.astype(str)).sort_values("changed", ascending=False, kind="stable")
+
+
+def bootstrap(
+    expression: pd.DataFrame,
+    threshold: float = 0.9,
+    method: str = "pearson",
+    resamples: int = 100,
+    seed: int = 0,
+    reach: float = REACH,
+    max_cliques: int = QUICK_CLIQUES,
+) -> pd.DataFrame:
+    """Repeat the search on cohorts that are drawn, with replacement, from the samples.
+
+    Parameters
+    ----------
+    expression, threshold, method
+        As for `coexpression_network`.
+    resamples, seed
+        How many cohorts to draw, and which.
+    reach
+        Only genes with a correlation this near to the threshold in the whole cohort take part.
+    max_cliques
+        A resample with more returns no gene; `attrs["refused"]` counts those.
+
+    Returns
+    -------
+    By gene, the steadiest first: the share of the resamples in which it is in each of `Modules.gene_sets`.
+    """
+    check_settings(threshold, method)
+    require_count("resamples", resamples)
+    expression = usable_rows(expression)
+    near = _near(expression.to_numpy(), threshold, method, reach)
+    candidates, count = expression.iloc[np.unique(near)], expression.shape[1]
+
+    def redo(samples: np.ndarray) -> dict[str, set[str]] | None:
+        drawn = candidates.to_numpy()[:, samples]
+        varying = pd.DataFrame(drawn, candidates.index)[drawn.max(axis=1) > drawn.min(axis=1)]
+        try:
+            return find_modules(coexpression_network(varying, threshold, method), 3, max_cliques).gene_sets()
+        except InputError:
+            return None
+
+    results = thread_map(redo, np.random.default_rng(seed).integers(count, size=(resamples, count)), "Bootstrap")
+    kinds = Modules([], [], [], []).gene_sets()
+    counts = {kind: Counter(gene for sets in results if sets for gene in sets[kind]) for kind in kinds}
+    genes = sorted(counts["key genes"], key=lambda gene: (-counts["key genes"][gene], str(gene)))
+    shares = {kind: [counts[kind][gene] / resamples for gene in genes] for kind in kinds}
+    table = pd.DataFrame(shares, pd.Index(genes, name="gene"), dtype=float)
+    table.attrs["refused"] = results.count(None)
+    return table
+
+
+def module_stability(shares: pd.Series, genes: Iterable[str]) -> float:
+    """The Jaccard index of a module's `genes` with its resampled versions, from its column of `bootstrap`."""
+    module = set(genes)
+    inside = shares.index.isin(module)
+    return float(shares[inside].sum() / max(len(module) + shares[~inside].sum(), 1))
+
+
+def _near(values: np.ndarray, threshold: float, method: str, reach: float) -> np.ndarray:
+    if not reach >= 0:
+        raise InputError(f"reach must not be negative, but is {reach}")
+    return coexpression.correlated_pairs(values, threshold - reach, method == "spearman", 10 * MAX_EDGES)

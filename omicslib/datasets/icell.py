@@ -21,8 +21,8 @@ from omicslib.fusion.factorisation import Fusion, fuse
 from omicslib.fusion.layers import Layers
 from omicslib.fusion.two_groups import MIN_GROUP
 from omicslib.network import Network
+from omicslib.stats.calls import MIN_NORMALS
 from omicslib.stats.survival import MIN_DEATHS
-from omicslib.stats.tumour_tests import MIN_NORMALS
 
 __all__ = ["Evidence", "Groups", "Tissue", "evidence", "tissues", "two_groups"]
 

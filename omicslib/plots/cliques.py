@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from omicslib.cliques import Controls, Module, hub_benchmark
 from omicslib.network import Network
-from omicslib.plots.common import COLOURS, GREY, MOST_NAMES, axes, draw_network, heat_map, panels
+from omicslib.plots.common import COLOURS, DOTTED, GREY, MOST_NAMES, axes, draw_network, heat_map, panels
 
 __all__ = ["clique_links", "clique_module", "control_draws", "gene_shares", "hub_lists", "module_correlations"]
 __all__ += ["split_p_values"]
@@ -34,11 +34,8 @@ def clique_module(network: Network, module: Module | None, title: str = "", ax: 
             y -= 1 / len(clique)
             places[gene], clique_of[gene] = (3.3 * i + (-1) ** step * np.sqrt(1 - y**2), y * len(clique) ** 0.5), i
     drawn = network.subnetwork(module.genes).edges().to_numpy().tolist()
-    lines = {
-        (a, b): COLOURS[1 if clique_of[a] != clique_of[b] else 5]
-        for a, b in drawn
-        if abs(clique_of[a] - clique_of[b]) < 2
-    }
+    steps = {(a, b): abs(clique_of[a] - clique_of[b]) for a, b in drawn}  # 0 within a clique, and 2 from A to C
+    lines = {edge: COLOURS[1 if step else 5] for edge, step in steps.items() if step < 2}
     fills = {gene: FILLS[i] for gene, i in clique_of.items()}
     return draw_network(Network.from_edges(list(lines)), ax, places, fills, lines, min(9, 6 + 20 / largest))
 
@@ -100,14 +97,12 @@ def gene_shares(shares: pd.Series, ax: Axes | None = None) -> Axes:
 
 def split_p_values(runs: Mapping[str, pd.DataFrame], ax: Axes | None = None) -> Axes:
     """For each table of `cliques.repeated_splits`, the share of splits with a p-value up to each level."""
-    import seaborn as sns
-
     ax = axes(ax)
     for colour, (label, table) in zip(COLOURS, runs.items(), strict=False):
-        sns.ecdfplot(table["p"].clip(lower=1e-4), color=colour, label=label, ax=ax)
+        ax.ecdf(table["p"].clip(lower=1e-4), color=colour, label=label)
     levels = np.geomspace(1e-4, 1, 100)
     ax.plot(levels, levels, color=GREY, linestyle="--", linewidth=1, label="chance")
-    ax.axvline(0.05, color="black", linewidth=0.7, linestyle=":")
+    ax.axvline(0.05, **DOTTED)
     ax.set(xscale="log", xlim=(1e-4, 1), xlabel="Log-rank p", ylabel="Share of splits at or below")
     ax.legend(loc="upper left")
     return ax
@@ -115,15 +110,12 @@ def split_p_values(runs: Mapping[str, pd.DataFrame], ax: Axes | None = None) -> 
 
 def control_draws(controls: Controls, ax: Axes | None = None) -> Axes:
     """A dot for each draw of each of `cliques.survival_controls`, and a line at the genes' own result."""
-    import seaborn as sns
-
     ax = axes(ax, (4.2, 2.4))
-    sns.boxplot(controls.null, orient="h", color=GREY, fill=False, showfliers=False, width=0.7, linewidth=0.8, ax=ax)
-    for row, name in enumerate(controls.null):  # seaborn's own jitter would differ from run to run
+    for row, name in enumerate(controls.null):
         ax.scatter(controls.null[name], row + np.linspace(-0.25, 0.25, len(controls.null)), s=10, color=GREY)
     ax.axvline(controls.observed, color=COLOURS[0])
     ax.set_yticks(range(len(controls.p)), [f"{name}\np = {p:.2g}" for name, p in controls.p.items()])
-    ax.set(xlabel="Mean log-rank z in the test halves")
+    ax.set(xlabel="Mean log-rank z in the test halves", ylim=(len(controls.p) - 0.5, -0.5))
     return ax
 
 

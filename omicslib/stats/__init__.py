@@ -5,4 +5,3 @@ from omicslib.stats.calls import *
 from omicslib.stats.enrichment_tests import *
 from omicslib.stats.hazards import *
 from omicslib.stats.survival import *
-from omicslib.stats.tumour_tests import *

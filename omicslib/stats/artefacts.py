@@ -122,10 +122,8 @@ def _judged(
             found["batch"] = _follows(explaining, "batch")
             found["depth"] = _follows(explaining, "depth") or depths[i]
             ordered, where = orders[i]
-            sorted_by = any(
-                share >= 0.75 * ordered for share, kind, _ in explaining if kind in ("biology", "outcome", "")
-            )
-            found["file order"] = "" if sorted_by else where
+            biology = [share for share, kind, _ in explaining if kind in ("biology", "outcome", "")]
+            found["file order"] = "" if max(biology, default=-1) >= 0.75 * ordered else where  # unless sorted by that
         found["non-coding"] = _non_coding(leading, known, usual)
         found["assay floor"] = _at_floor(values, floor) if varies else ""
         found["one locus"] = nearness

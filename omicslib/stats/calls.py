@@ -1,29 +1,212 @@
-"""Calls on single genes: tests between groups, combined p-values, the false discovery rate, and exclusivity."""
+"""Tests of single genes: tumours against normal tissue, knockdowns and exclusivity. Tables are genes x samples."""
 
+import functools
 import warnings
-from functools import reduce
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 from scipy import special
 
-from omicslib.errors import InputError, a_few, require_count
-from omicslib.preprocess.matrix import as_expression
+from omicslib.errors import InputError, InputWarning, a_few, require_count
+from omicslib.preprocess import as_expression
+from omicslib.preprocess.scale import LARGEST_LOG
 from omicslib.stats.enrichment_tests import fdr
-from omicslib.stats.tumour_tests import on_shared_genes
 
-__all__ = ["fisher_combination", "knockdown_test", "mutual_exclusivity", "significant", "tumour_anova"]
+__all__ = ["count_model", "fisher_combination", "gaussian_test", "methylation_test", "normality", "significant"]
+__all__ += ["knockdown_test", "mutual_exclusivity", "tumour_anova"]
+
+MIN_NORMALS = 3
+MIN_GENES = 10
+
+
+@dataclass(frozen=True)
+class CountModel:
+    """By gene: the negative binomial that the normals follow, and what is needed to put a new sample on its scale."""
+
+    mean: pd.Series
+    dispersion: pd.Series
+    information: pd.Series  # one over the variance of the log of `mean`
+    reference: pd.Series  # the normals' mean log count, for genes with no zero
+    freedom: float  # degrees of freedom behind a dispersion: the normals' and the prior's
+
+    def test(self, tumours: Any, wald: bool = False) -> pd.DataFrame:
+        """Two-sided p-values of raw counts, genes x tumours. DESeq2's own (`wald`) call too many genes lowered."""
+        tumours = as_expression(tumours, counts=True)
+        genes = tumours.index[tumours.index.isin(self.mean.index)]
+        if genes.has_duplicates or len(genes.intersection(self.reference.index)) < MIN_GENES:
+            sides = f"the tumours ({a_few(tumours.index)}) and the normals ({a_few(self.reference.index)})"
+            raise InputError(f"{sides} must share at least {MIN_GENES} expressed genes, each named once")
+        counts = _whole_counts(tumours, "tumours").loc[genes]
+        ratios = counts.div(np.exp(self.reference), axis=0).dropna()
+        depth = ratios.median()
+        if (depth == 0).any():
+            raise InputError(f"most genes have no reads in {a_few(depth.index[depth == 0])}")
+        mean, alpha, known = (by[genes].to_numpy()[:, None] for by in (self.mean, self.dispersion, self.information))
+        seen, expected = counts.to_numpy(), mean * depth.to_numpy()
+        if wald:
+            fitted = np.maximum(seen, 0.5)
+            p = 2 * special.ndtr(-np.abs(np.log(fitted / expected)) / np.sqrt(1 / fitted + alpha + 1 / known))
+        else:
+            size = 1 / (alpha + (1 + alpha) / known)  # the uncertainty of the mean widens the distribution
+            at_most = special.betainc(size, seen + 1, size / (size + expected))
+            at_least = np.where(seen > 0, special.betainc(np.maximum(seen, 1), size, expected / (size + expected)), 1)
+            # The dispersion is uncertain too, which lengthens both tails as Student's t lengthens the normal's.
+            p = 2 * special.stdtr(self.freedom, special.ndtri(np.minimum(at_most, at_least).clip(1e-300, 0.5)))
+        return pd.DataFrame(p, genes, tumours.columns)
+
+
+def count_model(normals: Any) -> CountModel:
+    """Fit DESeq2's model (Love et al. 2014) to the raw counts of 3 or more normals, with pydeseq2; then `.test`.
+
+    A single tumour says nothing about the dispersion, so one fit to the normals serves every tumour.
+    """
+    from pydeseq2.dds import DeseqDataSet
+
+    normals = as_expression(normals, counts=True)
+    counts = _whole_counts(_on_shared_genes(normals, normals)[1], "normals")
+    counts = counts[_without_flat(counts, counts.any(axis=1))]
+    reference = np.log(counts[counts.all(axis=1)]).mean(axis=1)
+    if len(reference) < MIN_GENES:
+        raise InputError(f"DESeq2 needs {MIN_GENES} genes with reads in every normal; there are {len(reference)}")
+    with warnings.catch_warnings():
+        # It reports on its choice of trend and on few replicates, neither of which the caller can act on.
+        warnings.simplefilter("ignore")
+        table = pd.DataFrame(counts.to_numpy().T).rename(index=str, columns=str)
+        fit = DeseqDataSet(counts=table, metadata=table[[]], design="~1", quiet=True, n_cpus=1)
+        fit.fit_size_factors()
+        fit.fit_MAP_dispersions()
+    depth, alpha = fit.obs["size_factors"].to_numpy(), fit.var["dispersions"].to_numpy()
+    normalised = counts.to_numpy() / depth
+    mean = normalised.mean(axis=1)
+    for _ in range(10):  # the maximum-likelihood mean weights each sample by its information
+        weights = 1 / (1 / (mean[:, None] * depth) + alpha[:, None])
+        mean = np.average(normalised, axis=1, weights=weights)
+    freedom = counts.shape[1] - 1 + 2 / float(fit.uns["prior_disp_var"])  # log chi-squared has a variance near 2 / df
+    fitted = pd.DataFrame({"mean": mean, "dispersion": alpha, "information": weights.sum(axis=1)}, counts.index)
+    return CountModel(**fitted, reference=reference, freedom=freedom)
+
+
+def _whole_counts(table: pd.DataFrame, what: str) -> pd.DataFrame:
+    if (bad := ~np.isfinite(table.to_numpy(dtype=float)).all(axis=1)).any():
+        raise InputError(f"DESeq2 needs a count in every cell, but the {what} lack some for {a_few(table.index[bad])}")
+    if (table < 0).any(axis=None) or (table.max(axis=None) <= 50 and (table % 1 > 0).any(axis=None)):
+        span = f"{table.min(axis=None):.3g} to {table.max(axis=None):.3g}"
+        raise InputError(f"DESeq2 needs read counts, but the {what} look like logarithms (values from {span})")
+    return table.round().astype(float)
+
+
+def gaussian_test(tumours: Any, normals: Any) -> pd.DataFrame:
+    r"""Two-sided p-values, genes x tumours, of log expression or protein levels against 3 or more normals.
+
+    For n normals with mean m and standard deviation s, :math:`(x - m) / (s \sqrt{1 + 1/n})` follows Student's t.
+    """
+    tumours, normals = _on_shared_genes(as_expression(tumours), as_expression(normals))
+    linear = [(table > LARGEST_LOG).mean(axis=None) for table in (tumours, normals)]
+    if len(tumours) >= 10 and min(linear) == 0 and max(linear) > 0.1:
+        tops = f"{tumours.max(axis=None):.3g} and {normals.max(axis=None):.3g}"
+        raise InputError(f"tumours and normals are on different scales, up to {tops}: see `preprocess.on_one_scale`")
+    keep = _without_flat(normals, (normals.count(axis=1) >= MIN_NORMALS) & (normals.max(axis=1) > normals.min(axis=1)))
+    tumours, normals = tumours[keep], normals[keep]
+    n = normals.count(axis=1)
+    t = tumours.sub(normals.mean(axis=1), axis=0).div(normals.std(axis=1) * np.sqrt(1 + 1 / n), axis=0)
+    p = 2 * special.stdtr(n.to_numpy()[:, None] - 1, -np.abs(t.fillna(0).to_numpy()))
+    return pd.DataFrame(p, tumours.index, tumours.columns)
+
+
+def normality(values: Any) -> pd.Series:
+    """Each row's p-value for being normal, by Lilliefors' table (0.001 to 0.99); 0 with under four distinct values."""
+    from statsmodels.stats.diagnostic import lilliefors
+
+    values = values if isinstance(values, pd.DataFrame) else as_expression(values)
+    rows = (row[np.isfinite(row)] for row in values.to_numpy(dtype=float))
+    return pd.Series([lilliefors(row)[1] if len(set(row)) >= 4 else 0.0 for row in rows], values.index, float, "p")
+
+
+def methylation_test(tumours: Any, normals: Any, min_change: float = 0.1) -> pd.DataFrame:
+    """Wilcoxon rank-sum p-values, genes x tumours, from beta values of sites that are labelled by their gene.
+
+    A tumour is held against the normal of its name, or else all normals. A mean shift under `min_change` gives p = 1.
+    """
+    tumours, normals = as_expression(tumours), as_expression(normals)
+    if not tumours.index.equals(normals.index):
+        raise InputError(f"tumours ({a_few(tumours.index)}) and normals ({a_few(normals.index)}) list different sites")
+    if tumours.empty or normals.empty or normals.columns.has_duplicates:
+        raise InputError("the methylation test needs sites, tumours, and normals that are each named once")
+    for table in (tumours, normals):
+        if (outside := ((table < 0) | (table > 1)).any(axis=1)).any():
+            raise InputError(f"beta values lie from 0 to 1, but those of {a_few(table.index[outside])} do not")
+    cancer, normal = tumours.to_numpy(dtype=float), normals.to_numpy(dtype=float)
+    partner = normals.columns.get_indexer(tumours.columns)
+    sites_of, rows = tumours.groupby(level=0).indices, []
+    for sites in sites_of.values():
+        x, y = cancer[sites], normal[sites]
+        pool = np.sort(y[~np.isnan(y)])
+        # Pairs in which the tumour is higher, less those in which it is lower; a missing value is neither.
+        lead = np.searchsorted(pool, x, "left") + np.searchsorted(pool, x, "right") - len(pool)
+        p = _rank_sum_p(np.where(np.isnan(x), 0, lead).sum(axis=0), len(sites), len(pool))
+        reference = np.ma.masked_invalid(y).mean(axis=1).filled(np.nan)[:, None]
+        if len(sites) > 1 and (matched := partner >= 0).any():
+            own = y[:, partner]
+            lead = np.nansum(np.sign(x[:, None] - own[None]), axis=(0, 1))
+            p = np.where(matched, _rank_sum_p(lead, len(sites), len(sites)), p)
+            reference = np.where(matched, own, reference)
+        # A promoter's sites move together, which would let the test find any trifling shift.
+        change = np.ma.masked_invalid(x - reference).mean(axis=0).filled(0)
+        rows.append(np.where(np.abs(change) >= min_change, p, 1.0))
+    return pd.DataFrame(rows, pd.Index(list(sites_of), name="gene"), tumours.columns)
+
+
+def _rank_sum_p(lead: np.ndarray, k: int, m: int) -> np.ndarray:
+    u = (k * m - np.abs(lead)) / 2
+    if min(k, m) > 8:
+        return np.minimum(2 * special.ndtr((u + 0.5 - k * m / 2) / np.sqrt(k * m * (k + m + 1) / 12)), 1)
+    return np.minimum(2 * _rank_sum_cdf(min(k, m), max(k, m))[np.ceil(u).astype(int)], 1)
+
+
+@functools.cache
+def _rank_sum_cdf(k: int, m: int) -> np.ndarray:
+    """The exact distribution of U: the coefficients of the product over i of (1 - q^(m + i)) / (1 - q^i)."""
+    ways = np.zeros(k * m + 1)
+    ways[0] = 1
+    for i in range(1, k + 1):
+        ways[m + i :] -= ways[: -(m + i)].copy()
+        for offset in range(i):
+            ways[offset::i] = ways[offset::i].cumsum()
+    return ways.cumsum() / special.comb(k + m, k)
+
+
+def _on_shared_genes(tumours: pd.DataFrame, normals: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Both tables as floats over the genes that they share, matched by name."""
+    for what, table in (("tumours", tumours), ("normals", normals)):
+        if table.index.has_duplicates:
+            raise InputError(f"the {what} name these genes twice: {a_few(table.index[table.index.duplicated()])}")
+        if (infinite := np.isinf(table.to_numpy(dtype=float)).any(axis=1)).any():
+            raise InputError(f"the {what} have infinite values, in {a_few(table.index[infinite])}")
+    if normals.shape[1] < MIN_NORMALS:
+        raise InputError(f"testing a tumour needs at least {MIN_NORMALS} normal samples, not {normals.shape[1]}")
+    genes = tumours.index[tumours.index.isin(normals.index)]
+    if genes.empty:
+        raise InputError(f"tumours ({a_few(tumours.index)}) and normals ({a_few(normals.index)}) share no gene")
+    return tumours.loc[genes].astype(float), normals.loc[genes].astype(float)
+
+
+def _without_flat(normals: pd.DataFrame, keep: pd.Series) -> pd.Series:
+    """`keep`, after counting the genes that it leaves out."""
+    if not keep.any():
+        raise InputError(f"no gene can be tested: in the normals all are constant or missing ({a_few(normals.index)})")
+    if not keep.all():
+        message = f"{(~keep).sum():,} genes are constant or missing in the normals and are left out"
+        warnings.warn(f"{message}: {a_few(normals.index[~keep])}", InputWarning, stacklevel=3)
+    return keep
 
 
 def fisher_combination(*sources: Any) -> Any:
-    r"""Combine several assays' p-values, Series by gene or genes x samples frames, by Fisher's method.
+    r"""Combine several assays' p-values, by gene or genes x samples, by Fisher's method.
 
-    :math:`-2 \sum \ln p` is held against chi-squared with 2k degrees of freedom, where k counts the sources that have
-    that entry; with none, p is 1. The method ignores the direction of a change, and takes the sources as independent.
-
-    >>> fisher_combination(pd.Series({"A": 0.05, "B": 0.05}), pd.Series({"B": 0.05})).round(4).to_dict()
-    {'A': 0.05, 'B': 0.0175}
+    :math:`-2 \sum \ln p` is chi-squared with 2k degrees of freedom, for the k independent sources that have the entry.
     """
     if not sources or len({source.ndim for source in sources}) > 1:
         raise InputError("Fisher's method needs p-values of one shape: all by gene, or all genes x samples")
@@ -37,7 +220,7 @@ def fisher_combination(*sources: Any) -> Any:
                 raise InputError(f"two tables of p-values share no {what}: {a_few(first)} against {a_few(names)}")
 
     def total(terms: Any) -> Any:
-        return reduce(lambda a, b: a.add(b, fill_value=0), terms).fillna(0)
+        return functools.reduce(lambda a, b: a.add(b, fill_value=0), terms).fillna(0)
 
     k = total(source.notna().astype(float) for source in sources)
     evidence = total(-np.log(source.clip(lower=np.finfo(float).tiny)) for source in sources)
@@ -45,23 +228,16 @@ def fisher_combination(*sources: Any) -> Any:
 
 
 def significant(p: Any, level: float = 0.05) -> Any:
-    """True where the Benjamini-Hochberg q is below `level`. A genes x samples frame is corrected within each sample.
-
-    >>> significant(pd.Series({"A": 0.01, "B": 0.04, "C": 0.9, "untested": None})).to_dict()
-    {'A': True, 'B': False, 'C': False, 'untested': False}
-    """
+    """True where the Benjamini-Hochberg q is below `level`. Genes x samples are corrected within each sample."""
     if not 0 < level <= 1:
         raise InputError(f"the false discovery rate is {level}; it must be above 0 and at most 1")
     return (p.apply(fdr) if isinstance(p, pd.DataFrame) else fdr(p).rename(None)) < level
 
 
 def mutual_exclusivity(aberrant: pd.DataFrame, genes: Any, draws: int = 10_000, seed: int = 0) -> pd.Series:
-    """Whether `genes` are hit in different samples more than in `draws` permutations of the bool genes x samples.
+    """Whether the `hits` of `genes`, in bool genes x samples, have `covered` more samples than in permutations.
 
-    The statistic is the number of samples `covered` by at least one of the `hits`. For `expected` and the one-sided
-    `p`, chance deals each gene's hits to samples in proportion to their number of aberrations, since a sample with many
-    is likely to have any two. That overrates the exclusivity of drivers, which are selected whatever the burden:
-    `expected_even` and `p_even` deal to all samples alike.
+    `expected` and `p` keep each sample's share of all aberrations; `expected_even` and `p_even` treat samples alike.
     """
     if absent := [gene for gene in genes if gene not in aberrant.index]:
         raise InputError(f"the aberrations ({a_few(aberrant.index)}) have no row for {a_few(absent)}")
@@ -81,17 +257,11 @@ def mutual_exclusivity(aberrant: pd.DataFrame, genes: Any, draws: int = 10_000, 
 
 
 def tumour_anova(tumours: pd.DataFrame, normals: pd.DataFrame, covariates: pd.DataFrame | None = None) -> pd.DataFrame:
-    """The iCell paper's test of each gene's log expression, genes x samples, in tumours against normal tissue.
+    """The iCell paper's F test of each gene's log expression, and its median `log2_fold`, in tumours against normals.
 
-    `covariates` has a row for each sample, such as sex, age and race for the paper's four-way ANOVA; a missing value
-    is a level of its own. The result is `log2_fold`, the difference of the medians, and the F test of the disease state
-    as `p` and `q`. Genes that are constant, or lack a value, are left out.
-
-    >>> tumour_anova(pd.DataFrame([[5.0, 6.0, 7.0]]), pd.DataFrame([[1.0, 2.0, 3.0]])).round(3)
-       log2_fold      p      q
-    0        4.0  0.008  0.008
+    `covariates` has a row for each sample, such as sex, age and race. A missing value is a level of its own.
     """
-    tumours, normals = on_shared_genes(as_expression(tumours), as_expression(normals))
+    tumours, normals = _on_shared_genes(as_expression(tumours), as_expression(normals))
     both = pd.concat([tumours, normals], axis=1).dropna()
     both = both[both.max(axis=1) > both.min(axis=1)]
     if both.empty:
@@ -112,18 +282,10 @@ def tumour_anova(tumours: pd.DataFrame, normals: pd.DataFrame, covariates: pd.Da
 
 
 def knockdown_test(viability: pd.DataFrame, control: str = "control") -> pd.DataFrame:
-    """Compare the viability after each knockdown, genes x two or more wells, with that in the row `control`.
+    """A t test of each knockdown's viability, genes x wells, as a `percent` of that in the row `control`.
 
-    `percent` and `sd` are relative to the control's mean, and `p` and `q` are those of a two-sided t test. `p_paper` is
-    the exact Mann-Whitney test in whichever direction the wells went. With three against three, only that reaches the
-    iCell paper's limit of 0.05, and it does so for a tenth of all genes that have no effect.
-
-    >>> knockdown_test(pd.DataFrame([[90, 100, 110], [40, 50, 60]], ["control", "KIF11"])).round(3)
-           percent    sd  p_paper      p      q
-    KIF11     50.0  10.0     0.05  0.004  0.004
+    `p_paper` is the iCell paper's exact Mann-Whitney test, one-sided in whichever direction the wells went.
     """
-    from scipy.stats import mannwhitneyu, ttest_ind
-
     if control not in viability.index:
         raise InputError(f"the viability table ({a_few(viability.index)}) has no row for the control, {control!r}")
     if np.isinf(viability.to_numpy(dtype=float)).any():
@@ -137,10 +299,10 @@ def knockdown_test(viability: pd.DataFrame, control: str = "control") -> pd.Data
     for count in sorted({len(values) for values in wells.values()}):
         genes = [gene for gene, values in wells.items() if len(values) == count]
         x, y = 100 * np.array([wells[gene] for gene in genes]) / base.mean(), 100 * base[None] / base.mean()
-        ranks = mannwhitneyu(x, y, axis=1, method="exact" if count + len(base) <= 40 else "asymptotic").pvalue
+        ranks = scipy.stats.mannwhitneyu(x, y, axis=1, method="exact" if count + len(base) <= 40 else "asymptotic")[1]
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", RuntimeWarning)  # wells that are all equal
-            p = np.nan_to_num(ttest_ind(x, y, axis=1).pvalue, nan=1.0)
+            p = np.nan_to_num(scipy.stats.ttest_ind(x, y, axis=1).pvalue, nan=1.0)
         columns = {"percent": x.mean(axis=1), "sd": x.std(axis=1, ddof=1), "p_paper": (ranks / 2).round(12), "p": p}
         tables.append(pd.DataFrame(columns, genes))
     table = pd.concat(tables).loc[list(wells)].rename_axis(viability.index.name)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 
 from omicslib.errors import InputError, a_few, require_count
 
@@ -34,28 +35,20 @@ def fdr(p: Any) -> Any:
     >>> fdr(pd.Series({"A": 0.01, "B": 0.04, "C": 0.9})).round(2).to_dict()
     {'A': 0.03, 'B': 0.06, 'C': 0.9}
     """
-    from scipy.stats import false_discovery_control
-
     q = np.array(p, dtype=float)
     if ((q < 0) | (q > 1)).any():
         raise InputError("p-values must lie between 0 and 1")
-    q[~np.isnan(q)] = false_discovery_control(q[~np.isnan(q)])
+    q[~np.isnan(q)] = scipy.stats.false_discovery_control(q[~np.isnan(q)])
     return pd.Series(q, index=p.index, name="q") if isinstance(p, pd.Series) else q
 
 
 def overlap_p(overlap: Any, total: Any, first: Any, second: Any) -> np.ndarray:
-    """The chance that random sets of sizes `first` and `second`, of `total` genes, share `overlap` or more.
-
-    >>> overlap_p([0, 2], 5, 2, 2).round(3).tolist()  # the arguments are broadcast
-    [1.0, 0.1]
-    """
-    from scipy.stats import hypergeom
-
+    """The chance that random sets of sizes `first` and `second`, of `total` genes, share `overlap` or more."""
     cases = np.stack(np.broadcast_arrays(overlap, total, first, second), axis=-1).astype(np.int64)
     # SciPy sums each tail anew, so every distinct case is computed only once.
     distinct, which = np.unique(cases.reshape(-1, 4), axis=0, return_inverse=True)
     p, shared = np.ones(len(distinct)), distinct[:, 0] > 0
-    p[shared] = hypergeom.sf(distinct[shared, 0] - 1, *distinct[shared, 1:].T).clip(0, 1)
+    p[shared] = scipy.stats.hypergeom.sf(distinct[shared, 0] - 1, *distinct[shared, 1:].T).clip(0, 1)
     return p[which].reshape(cases.shape[:-1])
 
 
@@ -105,11 +98,7 @@ def enrichment(
 
 
 def gsea(
-    scores: pd.Series,
-    gene_sets: Mapping[str, Collection[str]],
-    min_size: int = 15,
-    max_size: int = 500,
-    seed: int = 0,
+    scores: pd.Series, gene_sets: Mapping[str, Collection[str]], min_size: int = 15, max_size: int = 500, seed: int = 0
 ) -> pd.DataFrame:
     """Preranked gene set enrichment analysis (GSEA): which sets gather at either end of a ranking, with no cut.
 
@@ -218,8 +207,6 @@ def hit_rates(
     list
     mine       2     2   1.0     0.0   3   2.5  0.1         1.0  0.34   1.0
     """
-    from scipy.stats import binomtest
-
     if calls.index.has_duplicates:
         raise InputError(f"the calls name these genes twice: {a_few(calls.index[calls.index.duplicated()])}")
     if not calls.isin([0, 1]).all():
@@ -239,7 +226,7 @@ def hit_rates(
         rate, rest = hits / tested, (marked - hits) / max(total - tested, 1)
         rows[name] = [tested, hits, rate, rest, total - tested, hits and rate * total / marked]
         rows[name] += overlap_p([hits, tested - hits], total, [marked, total - marked], tested).tolist()
-        rows[name] += binomtest(hits, tested).proportion_ci(method="wilson")
+        rows[name] += scipy.stats.binomtest(hits, tested).proportion_ci(method="wilson")
         if degree is not None:
             expected, p = _stratified(pool, hits)
             rows[name] += [expected / tested, hits and hits / expected, p]
@@ -249,26 +236,19 @@ def hit_rates(
 
 def _stratified(pool: pd.DataFrame, hits: int) -> tuple[float, float]:
     """The hits expected, and the chance of at least `hits`: a sum of one hypergeometric draw for each stratum."""
-    from scipy.stats import hypergeom
-
     count = np.clip(len(pool) // _LEAST_IN_STRATUM, 1, _STRATA)
     stratum = (pool["degree"].rank(method="min") - 1) * count // len(pool)
     strata = pool.groupby(stratum).agg(size=("hit", "size"), marked=("hit", "sum"), drawn=("listed", "sum"))
     size, marked, drawn = strata[strata["drawn"] > 0].to_numpy().T
-    chances = hypergeom.pmf(
-        np.arange(np.minimum(marked, drawn).max() + 1), size[:, None], marked[:, None], drawn[:, None]
-    )
+    counts = np.arange(np.minimum(marked, drawn).max() + 1)
+    chances = scipy.stats.hypergeom.pmf(counts, size[:, None], marked[:, None], drawn[:, None])
     return float((drawn * marked / size).sum()), float(min(reduce(np.convolve, chances)[hits:].sum(), 1))
 
 
 class Shortlists:
     """The `top` genes of each ranking, best first in `genes`, with ties broken by name.
 
-    `scores` has, by ranking, a score for every gene that its method could have picked, higher being better. A missing
-    score marks a candidate that the method passed over.
-
-    >>> Shortlists({"one": pd.Series({"A": 3, "B": 2, "C": 1}), "two": pd.Series({"B": 5, "C": None})}, top=2).genes
-    {'one': ['A', 'B'], 'two': ['B']}
+    `scores` has, by ranking, a score for every gene that it could have picked; a missing one was passed over.
     """
 
     def __init__(self, scores: Mapping[str, pd.Series], top: int) -> None:

@@ -12,7 +12,6 @@ from scipy import special
 from omicslib.errors import InputError, InputWarning, a_few, counted, nearest
 
 __all__ = [
-    "COVARIATES",
     "MIN_DEATHS",
     "Adjustment",
     "adjustment",
@@ -47,9 +46,8 @@ def with_outcome(values: Table, clinical: pd.DataFrame) -> tuple[Table, pd.DataF
         raise InputError("`time` must be a number of days that is not negative")
     shared = values.dropna().index.intersection(outcome.index, sort=False)
     if shared.empty:
-        raise InputError(
-            f"no patient has both a value ({a_few(values.dropna().index)}) and survival ({a_few(outcome.index)})"
-        )
+        valued, followed = a_few(values.dropna().index), a_few(outcome.index)
+        raise InputError(f"no patient has both a value ({valued}) and survival ({followed})")
     outcome = outcome.loc[shared].astype({"time": float, "event": bool})
     if not outcome["event"].any():
         raise InputError(f"none of the {len(shared)} patients has an event, so survival cannot be compared")
@@ -107,13 +105,12 @@ class CoxFit(NamedTuple):
 def fit_cox(values: np.ndarray, time: np.ndarray, event: np.ndarray, penalty: float = 0.0) -> CoxFit:
     """Newton's method on patients x terms; a constant term gets 0. The library's one solver, on plain arrays.
 
-    As in lifelines, patients x `penalty` / 2 weighs the squared standardised coefficients. If a term separates the
-    events, the other coefficients reach their limit, which is that of a model stratified by it.
+    If a term separates the events, the other coefficients reach their limit: that of a model stratified by it.
     """
     varies = np.ptp(values, axis=0) > 0
     spread = np.where(varies, values.std(axis=0, ddof=1), 1)
     x, sets = (values - values.mean(axis=0)) / spread * varies, _RiskSets(time, event)
-    ridge, beta = len(x) * penalty, np.zeros(x.shape[1])
+    ridge, beta = len(x) * penalty, np.zeros(x.shape[1])  # as in lifelines, on standardised terms
     best = sets.weigh(x @ beta)
     for _ in range(100):
         curvature = sets.information(x, x) + np.diag(np.where(varies, max(ridge, 1e-13 * len(x)), 1))
@@ -186,11 +183,7 @@ def _independent(terms: pd.DataFrame) -> pd.DataFrame:
 
 @dataclass(frozen=True, eq=False)
 class Adjustment:
-    """The covariates of a Cox model.
-
-    `terms` is patients x numbers, for the patients who have every covariate that is `used`. `left_out` says why each
-    other candidate is not used, and `notes` says which of those used are not coded as usual.
-    """
+    """A Cox model's `terms` by patient, the covariates `used`, why others are `left_out`, and `notes` on coding."""
 
     terms: pd.DataFrame
     used: list[str]
@@ -203,15 +196,6 @@ def adjustment(clinical: pd.DataFrame, adjust: Sequence[str] | str | None = None
 
     `adjust` names them. By default they are those of `COVARIATES` that are there, each in turn as long as over half of
     the patients have all that are taken, and there are five events for each term of the model.
-
-    Numbers enter as a trend, and `nodes` as log(1 + nodes). Text gets a term for each class but the commonest, and so
-    does a stage or grade whose hazards depart from a trend at p < 0.05. Classes with no event share one term, whose
-    hazard ratio is 0: in effect they are a stratum of their own, and their patients are compared with no other.
-
-    >>> clinical = pd.DataFrame({"time": range(40), "event": True, "grade": [1, 2, 3, 2] * 10, "sex": "female"})
-    >>> chosen = adjustment(clinical)
-    >>> chosen.used, chosen.left_out
-    (['grade'], {'sex': 'it does not vary among the patients with an event'})
     """
     candidates = clinical.columns.drop(["time", "event"], errors="ignore")
     if adjust is None:
@@ -253,9 +237,10 @@ def _widened(
     labels = values.map("{:g}".format) if numeric else values
     seen = labels[died].value_counts().index
     coded = pd.DataFrame({f"{name}: {each}": labels == each for each in seen[1:MAX_CLASSES]}, values.index, dtype=float)
+    # Classes with no event share one term, whose hazard ratio is 0: in effect they are a stratum of their own.
     coded[f"{name}: no event"] = (eventless := ~labels.isin(seen)).astype(float)
     classes = not numeric or len(seen) == 1
-    if not classes:
+    if not classes:  # numbers enter as a trend, unless a score test says that their classes depart from it
         trend = (np.log1p(values.clip(lower=0)) if name == "nodes" else values).to_frame()
         if values.nunique() <= MAX_STEPS and died.sum() >= events_per_term * (terms.shape[1] + len(seen)):
             classes = abs(score_tests(coded, outcome, pd.concat([terms, trend], axis=1))).max() > Z_95
@@ -272,10 +257,7 @@ def _widened(
 
 
 def unused_predictors(clinical: pd.DataFrame, held: Adjustment) -> pd.Series:
-    """The columns that predict the outcome beyond the covariates `held`, and so may confound it, with their p.
-
-    The likelihood-ratio p is multiplied by the number of columns. Copies of the outcome itself are passed over.
-    """
+    """The columns that predict the outcome beyond the covariates `held`, with their Bonferroni-corrected p."""
     p, outcome = {}, with_outcome(held.terms, clinical)[1]
     for name in clinical.columns.drop(["time", "event", *held.used]):
         values = clinical[name].loc[outcome.index].replace([np.inf, -np.inf], np.nan).dropna()
@@ -285,7 +267,7 @@ def unused_predictors(clinical: pd.DataFrame, held: Adjustment) -> pd.Series:
             gain = _fit(wider, part).log_likelihood - _fit(base, part).log_likelihood
         except InputError:  # it has too few values or too many classes, or orders the events perfectly
             continue
-        added = wider.iloc[:, base.shape[1] :].rank()
+        added = wider.iloc[:, base.shape[1] :].rank()  # to pass over a copy of the time or of the event
         if not any((added.corrwith(column.rank()).abs() > 0.8).any() for _, column in part.items() if column.std()):
             p[name] = special.chdtrc(added.shape[1], 2 * max(gain, 0))
     corrected = pd.Series(p, dtype=float, name="p") * len(p)
@@ -311,7 +293,6 @@ def score_tests(
     """The Cox score test of each column of patients x `variables`, as a z that is positive for early events.
 
     Thousands cost about one model. `covariates` are held fixed, and their `coefficients` save fitting them again.
-    Patients who lack a value are left out. z is 0 for a variable that is constant, or that the covariates determine.
     """
     terms = variables[[]] if covariates is None else covariates.dropna()
     variables, outcome = with_outcome(variables[variables.index.isin(terms.index)], clinical)
@@ -329,11 +310,7 @@ def score_tests(
 def proportional_hazards(
     covariates: pd.DataFrame, clinical: pd.DataFrame, coefficients: pd.Series | None = None
 ) -> pd.Series:
-    """The p-value, for each covariate that varies, that its hazard ratio in one Cox model stays the same over time.
-
-    This is the score test for a term that multiplies the covariate by the rank of the event time (Grambsch and
-    Therneau 1994). The `coefficients` of `cox(covariates, clinical)` save fitting that model again.
-    """
+    """By covariate, the p that its hazard ratio stays the same over ranked time (Grambsch and Therneau 1994)."""
     covariates, outcome = with_outcome(covariates, clinical)
     z, sets = _fitted(covariates, outcome, coefficients)
     residuals = z[sets.order][sets.died[sets.order]] - sets.means(z)  # Schoenfeld's, one for each event

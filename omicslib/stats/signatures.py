@@ -21,15 +21,12 @@ def _weights(name: str, signature: pd.Series | Iterable[str]) -> pd.Series:
 
 
 def coverage(genes: Iterable[str], signatures: Signatures) -> pd.DataFrame:
-    """By signature: its number of `genes`, those `measured` among a cohort's `genes`, and their `share` of its weight.
-
-    It can be `scored` with three measured genes, or with all of a smaller signature.
-    """
+    """By signature: its number of `genes`, those `measured`, their `share` of its weight, and if it is `scored`."""
     rows, genes = {}, set(genes)
     for name, signature in signatures.items():
         weights = _weights(name, signature)
         kept = weights[[gene in genes for gene in weights.index]]
-        scored = len(kept) >= max(min(MIN_GENES, len(weights)), 1)
+        scored = len(kept) >= max(min(MIN_GENES, len(weights)), 1)  # a smaller signature needs all its genes
         rows[name] = (len(weights), len(kept), kept.sum() / (weights.sum() or 1), scored)
     table = pd.DataFrame(list(rows.values()), pd.Index(rows, name="metagene"), ["genes", "measured", "share", "scored"])
     return table.astype({"genes": int, "measured": int, "share": float, "scored": bool})
@@ -44,23 +41,9 @@ def measured_weights(genes: pd.Index, signatures: Signatures) -> dict[str, pd.Se
 
 
 def signature_levels(expression: pd.DataFrame, signatures: Signatures) -> pd.DataFrame:
-    """Each signature's level in each patient: the weighted mean of those of its genes that are measured.
+    """Patients x signatures: the weighted mean of the measured genes, for each signature that can be scored.
 
-    Parameters
-    ----------
-    expression
-        Genes x patients, on a log scale.
-    signatures
-        By name, a list of genes, which weigh alike, or a Series of their weights.
-
-    Returns
-    -------
-    Patients x signatures, without those that `coverage` says cannot be scored.
-
-    Examples
-    --------
-    >>> signature_levels(pd.DataFrame({"s": {"A": 2.0, "B": 6.0}}), {"both": ["A", "B"], "absent": ["C"]}).to_dict()
-    {'both': {'s': 4.0}}
+    A signature is a list of genes, which weigh alike, or a Series of their weights.
     """
     expression = as_expression(expression)
     weights = measured_weights(expression.index, signatures)

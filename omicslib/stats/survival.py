@@ -10,18 +10,10 @@ from scipy import special
 
 from omicslib.errors import InputError, a_few
 from omicslib.preprocess.matrix import as_expression
-from omicslib.stats.hazards import MIN_DEATHS, cox, with_outcome
+from omicslib.stats.hazards import MIN_DEATHS, fit_cox, with_outcome
 
-__all__ = [
-    "BestCutoff",
-    "LogRank",
-    "best_cutoff",
-    "best_cutoffs",
-    "concordance",
-    "corrected_for_cutoff",
-    "logrank",
-    "logrank_many",
-]
+__all__ = ["LogRank", "concordance", "logrank", "logrank_many"]
+__all__ += ["BestCutoff", "best_cutoff", "best_cutoffs", "corrected_for_cutoff"]
 
 MAX_PATIENTS = 50_000
 _SHUFFLES, _ENOUGH = 20_000, 100  # shuffling stops early once this many reach the real statistic
@@ -39,16 +31,10 @@ class LogRank:
 
     @cached_property
     def hazard_ratio(self) -> float:
-        """The hazard of the True group over that of the False group, from a Cox model.
-
-        It is infinite, or zero, when nobody in one group dies while the other is still followed.
-        """
-        high, low = (self._patients[self._patients["group"] == side] for side in (True, False))
-        high_dies = (high["event"] & (high["time"] <= low["time"].max())).any()
-        low_dies = (low["event"] & (low["time"] <= high["time"].max())).any()
-        if high_dies and low_dies:
-            return float(cox(self._patients[["group"]], self._patients)["hazard_ratio"].iloc[0])
-        return np.inf if high_dies else 0.0
+        """The hazard of the True group over that of the False, from a Cox model; infinite or 0 if they separate."""
+        group, time, event = (self._patients[column].to_numpy() for column in ("group", "time", "event"))
+        (beta,), (error,), _ = fit_cox(group[:, None].astype(float), time, event)
+        return float(np.exp(beta)) if error < 100 else np.inf if beta > 1 else 0.0
 
 
 def logrank(groups: pd.Series, clinical: pd.DataFrame) -> LogRank:
@@ -83,10 +69,7 @@ def logrank(groups: pd.Series, clinical: pd.DataFrame) -> LogRank:
 
 
 def logrank_many(groups: np.ndarray, time: np.ndarray | pd.Series, event: np.ndarray | pd.Series) -> np.ndarray:
-    """The log-rank z of each row of a bool array, tests x patients: positive where the True group dies sooner.
-
-    A row that splits nobody has z = 0. One call does the work of thousands of calls to lifelines.
-    """
+    """The log-rank z of each row of a bool array, tests x patients: positive where the True group dies sooner."""
     order = np.argsort(-np.asarray(time, dtype=float), kind="stable")
     times, died = np.asarray(time, dtype=float)[order], np.asarray(event, dtype=bool)[order]
     member = np.asarray(groups, dtype=bool)[:, order]
@@ -229,14 +212,7 @@ def best_cutoffs(expression: pd.DataFrame, clinical: pd.DataFrame, seed: int = 0
 
 
 def corrected_for_cutoff(p: Any, trim: float = 0.2) -> Any:
-    r"""Correct a published best-cutoff p, or a table of them, where the patients' data are not available.
-
-    Uses Miller and Siegmund's (1982) formula, :math:`\phi(z) (z - 1/z) \ln((1 - t)^2 / t^2) + 4 \phi(z) / z`, with z
-    the normal score of p and t the `trim`. It holds for large cohorts and small p, and errs on the safe side.
-
-    >>> round(float(corrected_for_cutoff(0.05, trim=0.1)), 2)
-    0.49
-    """
+    """Correct published best-cutoff p-values by Miller and Siegmund's (1982) formula, which errs on the safe side."""
     if not 0 < trim < 0.5:
         raise InputError(f"trim is {trim}; the formula needs it above 0 and below 0.5")
     if np.any((p < 0) | (p > 1)):

@@ -1,8 +1,10 @@
-"""Calibration and power of `attractors.prognostic_value`: `python -m tests.benchmarks.bench_prognosis`.
+"""Calibration and power of the prognosis tests, and the cost of `stats.concordance`.
+
+    python -m tests.benchmarks.bench_prognosis
 
 Real expression is given to the wrong patients, who keep their outcomes and covariates. Then outcomes are simulated on
-real expression: one that depends on the grade alone, and one with a known hazard ratio. Last comes the
-cost of `stats.concordance` at ten times the patients.
+real expression: one that depends on the grade alone, and one with a known hazard ratio. Last, a simulated signature
+only echoes a covariate that has a class with no event.
 """
 
 import time
@@ -49,6 +51,19 @@ def simulated(cohort, runs, rng):
         print(label, (pd.concat(tables)["p"] < 0.05).groupby("model").mean().to_dict())
 
 
+def echoes(runs, rng):
+    cases = {"a subtype with no event": (["A", "B", "C"], [0, 1, 1]), "events at one grade": ([1, 2, 3], [0, 0, 1])}
+    for label, (classes, hazards) in cases.items():
+        passed = []
+        for which in rng.integers(0, 3, (runs, 300)):
+            risk = np.array(hazards)[which]
+            days, end = rng.exponential(1 / np.maximum(risk, 1e-12)), rng.uniform(0, 1, 300)
+            clinical = pd.DataFrame({"time": days.clip(max=end), "event": days < end, "x": np.array(classes)[which]})
+            echo = pd.DataFrame({"echo": risk + rng.normal(0, 0.2, 300)})
+            passed.append(attractors.adjusted_hazards(echo, clinical, "x").loc[("echo", "adjusted"), "p"] < 0.05)
+        show(f"An echo of {label}: adjusted p < 0.05, of {runs}", f"{np.mean(passed):.1%}", "about 5%")
+
+
 def concordance_cost(rng):
     seconds = []
     for patients in (30, 300, 3000):  # the first only compiles
@@ -68,8 +83,9 @@ def concordance_cost(rng):
 
 if __name__ == "__main__":
     generator = np.random.default_rng(0)
+    concordance_cost(generator)
     cohorts = datasets.outcome_cohorts(datasets.Inputs("paper"), ["METABRIC", "LUAD"])
     for each in cohorts.values():
-        shuffled(each, 50, generator)
+        shuffled(each, 25, generator)
     simulated(cohorts["METABRIC"], 100, generator)
-    concordance_cost(generator)
+    echoes(200, generator)

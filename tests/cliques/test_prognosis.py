@@ -28,6 +28,11 @@ def test_the_first_of_the_repeated_splits_is_the_single_test_with_lifelines(seed
     assert (first["p"], first["hazard_ratio"]) == pytest.approx((once.p, once.hazard_ratio), rel=1e-3)
 
 
+def test_the_risk_score_adds_and_subtracts_genes_whatever_the_size_of_their_coefficients():
+    expression = pd.DataFrame({"patient": {"A": 5, "B": 2}})
+    assert cliques.risk_score(expression, pd.Series({"A": 0.1, "B": -3.0})).tolist() == [3]
+
+
 def test_halves_have_the_same_share_of_deaths_whatever_the_order_of_the_rows():
     clinical = cohort(patients=101)[1]
     training = cliques.half_split(clinical, 4)

@@ -58,10 +58,21 @@ def test_an_amplicon_is_labelled_and_kept():
     assert (found.unflagged.maximal, found.flags["locus"].tolist(), found.cautions) == (amplicon, ["17q12"], [])
 
 
-def test_a_column_without_a_role_that_explains_a_module_is_named():
-    expression = cohort(REAL)
-    (caution,) = cliques.search(expression, samples=(expression.mean() > 8).to_frame("column_7")).cautions
-    assert "column_7" in caution and "technical_columns" in caution
+def test_a_column_without_a_role_is_named_and_the_advice_settles_it(tmp_path):
+    expression = cohort(REAL, *([f"noise{i}"] for i in range(40)))
+    expression.rename_axis("gene").to_csv(tmp_path / "mine.csv")
+    embedding = (expression.loc[REAL].mean() > 8).map({True: "wax", False: "gel"})
+    embedding.rename_axis("sample").to_frame("column_7").to_csv(tmp_path / "samples.csv")
+
+    def search(**settings):
+        inputs = datasets.Inputs(expression=tmp_path / "mine.csv", samples=tmp_path / "samples.csv", **settings)
+        (mine,) = inputs.cohorts().values()
+        return cliques.search(mine.expression, samples=mine.samples)
+
+    (caution,) = search().cautions
+    assert all(word in caution for word in ("column_7", "technical_columns", "biological_columns"))
+    assert search(technical_columns="column_7").flags["flag"].tolist() == ["batch"]
+    assert search(biological_columns="column_7").cautions == []
 
 
 @pytest.fixture(scope="module")

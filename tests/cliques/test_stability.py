@@ -66,3 +66,7 @@ def test_a_module_is_stable_far_from_the_threshold_and_unstable_on_it():
             cliques.bootstrap(expression, threshold, resamples=10)["maximal"], genes
         )
     assert found[0.7] == 1 and found[0.91] < 0.7
+
+
+def test_the_jaccard_index_is_the_shared_genes_over_all():
+    assert (cliques.jaccard("ABC", "BCD"), cliques.jaccard([], [])) == (0.5, 0)

@@ -33,6 +33,10 @@ def test_ids_of_another_kind_are_refused_with_examples(genes, members):
         stats.enrichment(genes, {"set": members}, BACKGROUND)
 
 
+def test_two_pairs_of_five_genes_are_the_same_one_time_in_ten():
+    assert stats.overlap_p([0, 2], 5, 2, 2) == pytest.approx([1, 0.1])
+
+
 def test_a_missing_p_is_not_counted_as_a_test():
     assert stats.fdr([0.01, np.nan, 0.5]) == pytest.approx([0.02, np.nan, 0.5], nan_ok=True)
 
@@ -48,6 +52,7 @@ def test_gsea_finds_a_planted_set_with_the_running_sum_of_its_definition(tmp_pat
     inside = ranked.index.isin(sets["set 7"])
     running = np.cumsum(np.where(inside, ranked.abs() / ranked[inside].abs().sum(), -1 / (~inside).sum()))
     assert table.index[0] == "set 7" and len(table) == 210 and (table["q"] <= 0.05).sum() == 1
+    assert 0.02 < (table["p"].drop("set 7") < 0.05).mean() < 0.09  # the other sets are random
     assert table["es"].iloc[0] == pytest.approx(running.min(), abs=1e-5)
     assert set(table["leading_edge"].iloc[0].split(", ")) == sets["set 7"]
     pd.testing.assert_frame_equal(table, stats.gsea(scores[::-1], sets))

@@ -6,7 +6,7 @@ from lifelines.datasets import load_rossi
 from lifelines.statistics import logrank_test, proportional_hazard_test
 from statsmodels.duration.hazard_regression import PHReg
 
-from omicslib import InputError, InputWarning, stats
+from omicslib import InputError, InputWarning, datasets, stats
 
 
 @pytest.fixture
@@ -56,6 +56,14 @@ def test_a_rare_class_at_high_risk_gets_the_ratio_of_statsmodels(seed):
     theirs, ours = model.fit(start_params=[np.log(14), 0]), stats.cox(x, clinical)
     np.testing.assert_allclose(ours["coefficient"], theirs.params, rtol=1e-5)
     np.testing.assert_allclose(ours["p"], theirs.pvalues, rtol=1e-2)
+
+
+@pytest.mark.slow
+def test_stage_iv_of_real_breast_tumours_gets_the_ratio_of_statsmodels(paper_data):
+    clinical = datasets.clinical("BRCA", "OS").dropna(subset=["stage", "time", "event"])
+    late = (clinical[["stage"]] == 4).astype(float)
+    theirs = PHReg(clinical["time"], late, status=clinical["event"], ties="efron").fit(start_params=[1.5])
+    assert stats.cox(late, clinical)["coefficient"].tolist() == pytest.approx(theirs.params, rel=1e-5)
 
 
 @pytest.mark.parametrize("sign", [-1, 1])
