@@ -52,6 +52,7 @@ def test_no_test_patient_reaches_the_training_step():
     assert cliques.split_test(expression.head(8), clinical).coefficients.equals(before.coefficients)
 
 
+@pytest.mark.slow
 def test_with_survival_shuffled_about_one_split_in_twenty_is_significant():
     expression, clinical = cohort(1.0)
     assert (cliques.repeated_splits(expression.head(8), clinical, 50)["z"] > 1.96).mean() > 0.5

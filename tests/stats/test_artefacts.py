@@ -252,6 +252,7 @@ def flags_around(cohort, seeds):
     return stats.artefact_flags(expression, sets, samples=cohort.samples)["flag"].tolist()
 
 
+@pytest.mark.slow
 def test_the_breast_extracts_programmes_are_not_flagged():
     (breast,) = datasets.Inputs().cohorts().values()
     assert flags_around(breast, ["ESR1", "FOXA1", "CENPA", "COL5A2", "CD2"]) == [""] * 5

@@ -4,6 +4,8 @@ import pytest
 
 from omicslib import InputError, stats
 
+pytestmark = pytest.mark.slow  # pydeseq2 takes seconds to load and to fit
+
 
 @pytest.fixture(scope="module")
 def counts():
