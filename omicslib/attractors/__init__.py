@@ -1,4 +1,5 @@
 """Attractor metagenes (Cheng, Ou Yang and Anastassiou 2013): sets of genes that a simple iteration settles on."""
+# ruff: noqa: F401
 
 from omicslib.attractors.annotation import against_annotations, best_sets, likeness, overlaps, recurring_programmes
 from omicslib.attractors.baselines import (
@@ -27,47 +28,3 @@ from omicslib.attractors.prognosis import (
 )
 from omicslib.attractors.programme import Programmes, programmes
 from omicslib.stats.signatures import coverage, signature_levels
-
-__all__ = [
-    "FACTORISATIONS",
-    "RIVALS",
-    "Amplicons",
-    "Attractor",
-    "Matches",
-    "Programmes",
-    "Scan",
-    "adjusted_hazards",
-    "against_annotations",
-    "against_copy_number",
-    "amplicons",
-    "best_sets",
-    "chance_of_sharing",
-    "compare_methods",
-    "compare_variants",
-    "consensus",
-    "coverage",
-    "find",
-    "find_variant",
-    "fold_changes",
-    "followed_for",
-    "gene_set_weights",
-    "likeness",
-    "locus_copy_number",
-    "main_model",
-    "match",
-    "mutual_information",
-    "overlaps",
-    "prognostic_value",
-    "programmes",
-    "recurring_programmes",
-    "rival_signatures",
-    "scan",
-    "score",
-    "sigmoid_weights",
-    "signature_levels",
-    "split_at_mean",
-    "top_weights",
-    "trajectory",
-    "unflagged_signatures",
-    "validated",
-]

@@ -9,6 +9,7 @@ import pandas as pd
 
 from omicslib.errors import InputError, InputWarning, a_few
 from omicslib.preprocess.matrix import as_expression
+from omicslib.stats.signatures import complete
 
 MAX_GENES = 70_000
 MAX_VALUES = 200_000_000
@@ -57,10 +58,7 @@ def complete_rows(expression: pd.DataFrame, wanted: Collection[str]) -> pd.DataF
     rows = expression[expression.index.isin(wanted)].dropna(how="all")
     if rows.empty:
         raise InputError(f"none of the metagene's genes ({a_few(wanted)}) is in the cohort ({a_few(expression.index)})")
-    values = numbers(rows, "expression")
-    if len(gaps := rows.index[~np.isfinite(values).all(axis=1)]):
-        raise InputError(f"expression has missing or infinite values in {a_few(gaps)}: see preprocess.impute")
-    return pd.DataFrame(values, rows.index, rows.columns, copy=False)
+    return complete(pd.DataFrame(numbers(rows, "expression"), rows.index, rows.columns, copy=False))
 
 
 def check_exponent(exponent: float) -> float:

@@ -33,20 +33,9 @@ def gene_set_weights(mi: np.ndarray, size: int = 50) -> np.ndarray:
 def find_variant(
     expression: pd.DataFrame, genes: Sequence[str], weights: Callable[[np.ndarray], np.ndarray]
 ) -> pd.DataFrame:
-    """The iteration of `find` with other weights (Cheng et al. 2013, Methods), until no MI moves by 1e-4.
+    """Genes x seeds: the last MI of `find`'s iteration with other `weights`, a function of the MI.
 
-    Parameters
-    ----------
-    expression
-        Genes x samples on a log scale, with no gaps.
-    genes
-        The seeds.
-    weights
-        A function from the genes' MI to their weights, such as `sigmoid_weights` or `gene_set_weights`.
-
-    Returns
-    -------
-    Genes x seeds: the MI with the last metagene. A gene set can go round in a circle, so 100 rounds are the most.
+    It ends when no MI moves by 1e-4. A gene set can go round in a circle, so 100 rounds are the most.
     """
     expression, genes = usable(expression), [genes] if isinstance(genes, str) else list(genes)
     if absent := [gene for gene in genes if gene not in expression.index]:
@@ -82,33 +71,12 @@ def compare_variants(halves: Sequence[pd.DataFrame], genes: Sequence[str], expon
 
 
 def rival_signatures(expression: pd.DataFrame, method: str, count: int = 35, seed: int = 0) -> list[pd.Series]:
-    """Rankings of genes by a standard method, for `match` and `compare_methods`.
+    """Rankings of the standardised genes by `count` clusters or components of one of `RIVALS` or `FACTORISATIONS`.
 
-    Parameters
-    ----------
-    expression
-        Genes x samples on a log scale. Every method sees the genes scaled to one variance.
-    method
-        "k-means", "hierarchical" (Ward's linkage, for at most 20,000 genes), "PCA", "ICA" or "NMF".
-    count
-        The number of clusters or components; a small matrix gives fewer.
-    seed
-        Of the start of k-means, ICA and NMF.
-
-    Returns
-    -------
-    A Series for each cluster or component, best gene first. A cluster ranks its own genes by their correlation with its
-    mean. PCA and ICA rank all genes by their loading, from the end at which the 50 largest weigh more. NMF ranks them
-    by their regression on the components' shares of each sample, so that a gene that is high everywhere leads none.
-
-    Notes
-    -----
-    ICA is scikit-learn's FastICA with independent gene loadings, and NMF its coordinate descent on each gene less its
-    minimum. Each stops after 200 rounds, converged or not.
-
-    References
-    ----------
-    Hyvärinen (1999), IEEE Transactions on Neural Networks 10, 626. Lee and Seung (1999), Nature 401, 788.
+    A cluster (of k-means, or Ward's linkage) ranks its own genes by their correlation with its mean. PCA and ICA rank
+    all genes by loading, from the end at which the 50 largest weigh more. NMF ranks them by their regression on the
+    components' shares of each sample, so that a gene that is high everywhere leads none. scikit-learn's ICA and NMF
+    stop after 200 rounds.
     """
     if method not in RIVALS + FACTORISATIONS:
         raise InputError(f"there is no method named {method}; there are {', '.join(RIVALS + FACTORISATIONS)}")
@@ -140,27 +108,11 @@ def compare_methods(
     top: int = 50,
     least: int = 10,
 ) -> pd.DataFrame:
-    """How many of each method's signatures return in another cohort, and how many gene sets they recover.
+    """For rankings by method and cohort, the mean number of `signatures`, of those `returning`, and `sets_recovered`.
 
-    Parameters
-    ----------
-    signatures
-        By method and by cohort, rankings of genes, best first.
-    genes
-        The genes that were analysed in each cohort.
-    gene_sets
-        Known sets, such as MSigDB's hallmarks.
-    top
-        How many genes of a signature count.
-    least
-        How many of those a signature must share with one of another cohort to return. The two must also be each
-        other's best match, so that a programme that is listed twice counts once.
-
-    Returns
-    -------
-    By method, means over the cohorts: the number of `signatures`, how many of them are `returning`, their
-    `share_returning`, and `sets_recovered`. A set is recovered if it is a signature's best match, at a hypergeometric p
-    below 0.05 after Bonferroni's correction for all pairs of a set and a signature.
+    A signature returns if it and one of another cohort are each other's best match, with `least` of their `top` genes
+    in common. A gene set is recovered if it is a signature's best match among the cohort's `genes`, at a hypergeometric
+    p below 0.05 after Bonferroni's correction for all pairs.
     """
     require_count("top", top)
     require_count("least", least)

@@ -55,19 +55,17 @@ def mutual_information(expression: pd.DataFrame, metagenes: pd.DataFrame | pd.Se
     if len(expression) * len(targets) > _MAX_PAIRS:
         raise InputError(f"{len(expression):,} genes x {len(targets):,} metagenes is over {_MAX_PAIRS:,} pairs")
     values, starts = expression.to_numpy(), range(0, len(targets), _BLOCK)
-    prepared = ((first, *_prepared(targets[first : first + _BLOCK])) for first in starts)
-    blocks = [(first, _kernels.left_factor(rows), centred) for first, rows, centred in prepared]
+    parts = ((first, targets[first : first + _BLOCK]) for first in starts)
+    blocks = [(first, _kernels.left_factor(binned(part, np.float32)), standardised(part)) for first, part in parts]
     result = np.empty((len(targets), len(values)), np.float32)
 
     def fill(start: int) -> None:
-        rows, centred = _prepared(values[start : start + _BLOCK])
-        right = _kernels.right_factor(rows)
+        rows = slice(start, start + _BLOCK)
+        right, centred = _kernels.right_factor(binned(values[rows], np.float32)), standardised(values[rows])
         for first, left, centred_targets in blocks:
             # In float64: a correlation near zero can go with a sizeable MI, whose sign rounding must not decide.
             sign = (centred_targets @ centred.T).astype(np.float32)
-            np.copysign(
-                _kernels.information(left, right), sign, out=result[first : first + _BLOCK, start : start + _BLOCK]
-            )
+            np.copysign(_kernels.information(left, right), sign, out=result[first : first + _BLOCK, rows])
 
     thread_map(fill, range(0, len(values), _BLOCK))
     return pd.DataFrame(result.T, expression.index, metagenes.index, copy=False)
@@ -83,10 +81,6 @@ def _aligned(metagenes: pd.DataFrame, samples: pd.Index) -> np.ndarray:
     if faulty.any():
         raise InputError(f"metagenes must vary and have no missing values: {a_few(metagenes.index[faulty])}")
     return values
-
-
-def _prepared(values: np.ndarray) -> tuple[Binned, np.ndarray]:
-    return binned(values, np.float32), standardised(values)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -169,23 +163,7 @@ def find(expression: pd.DataFrame, gene: str, exponent: float = 5) -> Attractor:
 
 
 def trajectory(expression: pd.DataFrame, gene: str, exponent: float = 5, rounds: int = 40) -> pd.DataFrame:
-    """Each gene's MI with the metagene after 0, 1, ... `rounds` rounds of `find`.
-
-    Parameters
-    ----------
-    expression
-        Genes x samples on a log scale, with no gaps.
-    gene
-        The seed.
-    exponent
-        The power of MI that makes a weight, from 0 to 100.
-    rounds
-        How many rounds to follow, at most 2,000.
-
-    Returns
-    -------
-    Genes x rounds.
-    """
+    """Genes x rounds: each gene's MI with the metagene after 0, 1, ... `rounds` rounds of `find`."""
     expression, exponent = usable(expression), check_exponent(exponent)
     require_count("rounds", rounds, 0, MAX_ROUNDS)
     genes, rows, metagene, mi = _start(expression, gene)
@@ -219,16 +197,9 @@ def assemble(expression: pd.DataFrame, mi: np.ndarray, exponent: float, seeds: p
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Scan(Sequence[Attractor]):
-    """A sequence of the distinct attractors, strongest first. Every gene is the seed of one, or of none.
+    """A sequence of the distinct `attractors`, strongest first, each with the `seeds` that reach it.
 
-    Attributes
-    ----------
-    attractors
-        The attractors, each with the `seeds` that reach it.
-    single
-        Seeds that end as a single gene.
-    unsettled
-        Seeds whose metagene keeps moving.
+    The other genes end as a `single` gene, or are `unsettled`: their metagene keeps moving.
     """
 
     attractors: tuple[Attractor, ...]

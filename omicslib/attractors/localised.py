@@ -23,17 +23,7 @@ MIN_TUMOURS = 20  # with fewer, chance alone often reaches that correlation
 
 @dataclass(frozen=True, eq=False)
 class Amplicons:
-    """The result of the localised search.
-
-    Attributes
-    ----------
-    attractors
-        Those that pass the overlap filter, strongest first.
-    table
-        A row for each, by rank: `name`, `chromosome`, `band`, `start`, `end`, `strength`, `exponent` and ten `genes`.
-    profile
-        A row for each seed, along the genome: `chromosome`, `start`, and its best `strength` and `exponent`.
-    """
+    """The localised `attractors`, strongest first; their `table`; and the `profile` of every seed's best strength."""
 
     attractors: tuple[Attractor, ...]
     table: pd.DataFrame
@@ -63,7 +53,8 @@ def amplicons(
 
     Returns
     -------
-    The attractors, and every seed's strength.
+    The `attractors` that pass the filter, strongest first. Their `table` gives each one's place, `strength`, `exponent`
+    and ten `genes`. The `profile` has every seed's best `strength` and `exponent`, along the genome.
 
     Notes
     -----
@@ -142,15 +133,10 @@ def _described(found: Sequence[Attractor], places: pd.DataFrame) -> pd.DataFrame
     rows = []
     for each in found:
         top, starts = places.loc[each.name], places["start"].loc[each.top(RANGE_GENES)]
-        where = {
-            "chromosome": top["chromosome"],
-            "band": top.get("band", ""),
-            "start": starts.min(),
-            "end": starts.max(),
-        }
-        what = {"strength": each.strength, "exponent": each.exponent, "genes": " ".join(map(str, each.top(10)))}
-        rows.append({"name": each.name, **where, **what})
-    return pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="rank")).fillna({"band": ""})
+        where = top["chromosome"], top.get("band", ""), starts.min(), starts.max()
+        rows.append((each.name, *where, each.strength, each.exponent, " ".join(map(str, each.top(10)))))
+    columns = ["name", "chromosome", "band", "start", "end", "strength", "exponent", "genes"]
+    return pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="rank"), columns).fillna({"band": ""})
 
 
 def locus_copy_number(attractor: Attractor, copy_number: pd.DataFrame) -> pd.Series:
@@ -159,24 +145,11 @@ def locus_copy_number(attractor: Attractor, copy_number: pd.DataFrame) -> pd.Ser
 
 
 def against_copy_number(found: Sequence[Attractor], copy_number: pd.DataFrame) -> pd.DataFrame:
-    """Tell amplicons from deletions, and both from neighbours that are only regulated together.
+    """By rank, each localised attractor's `kind`: "gain", "loss", "other", or with under 20 tumours "unknown".
 
-    Parameters
-    ----------
-    found
-        Localised attractors, such as `Amplicons.attractors`.
-    copy_number
-        Genes x tumours: GISTIC's calls from -2 to 2, or log2 ratios. In both, 0 is no change.
-
-    Returns
-    -------
-    A row for each attractor, by rank from 1. `r` is the metagene's Pearson correlation with `locus_copy_number` over
-    the `tumours` that have both, and `gained` and `lost` are their shares beyond 0.2 and -0.2 there. The `kind` is
-    "gain" or "loss", whichever is commoner, if `r` is at least 0.5; else "other"; and "unknown" with under 20 tumours.
-
-    Notes
-    -----
-    A gain may be a whole chromosome arm's. A rare amplicon can miss the threshold, since calls stop at 2.
+    `copy_number` is genes x tumours of GISTIC's calls or log2 ratios. `r` is the metagene's correlation with
+    `locus_copy_number`, and `gained` and `lost` are the shares of tumours beyond ±0.2 there. From r = 0.5, the commoner
+    of the two is the kind.
     """
     values = numbers(copy_number, "copy_number")
     if np.isfinite(values).any() and np.nanmedian(values) >= 1.5:
@@ -184,9 +157,7 @@ def against_copy_number(found: Sequence[Attractor], copy_number: pd.DataFrame) -
     tumours = found[0].metagene.index if len(found) else copy_number.columns
     if (shared := tumours.isin(copy_number.columns).sum()) < MIN_TUMOURS:
         sides = f"expression has {a_few(tumours)}, and copy number {a_few(copy_number.columns)}"
-        raise InputError(
-            f"{shared} tumours have both expression and copy number, and {MIN_TUMOURS} are needed: {sides}"
-        )
+        raise InputError(f"{shared} tumours have both expression and copy number, of {MIN_TUMOURS} needed: {sides}")
     rows = []
     for attractor in found:
         copies = locus_copy_number(attractor, copy_number).reindex(tumours).dropna()

@@ -21,15 +21,7 @@ MAX_SIGNATURES = 5000
 
 @dataclass(frozen=True, eq=False)
 class Matches:
-    """Groups of signatures, at most one from a cohort: those in most cohorts first, then those that share most.
-
-    Attributes
-    ----------
-    table
-        By group: its number of `cohorts`, the number of top genes `shared` by all, those `genes`, and `p`.
-    members
-        By group and cohort, the signature's place in that cohort's sequence.
-    """
+    """A `table` of groups of signatures; and as `members`, by group and cohort, each one's place in its sequence."""
 
     table: pd.DataFrame
     members: dict[int, dict[str, int]]
@@ -53,7 +45,8 @@ def match(signatures: Mapping[str, Sequence[Attractor | pd.Series]], top: int = 
 
     Returns
     -------
-    The groups and their members.
+    The groups, those in most cohorts first. Their `table` has the number of `cohorts`, the number of top genes `shared`
+    by all, those `genes`, and `p`. `members` gives, by group and cohort, the signature's place in its sequence.
 
     Examples
     --------
@@ -68,9 +61,7 @@ def match(signatures: Mapping[str, Sequence[Attractor | pd.Series]], top: int = 
     scores = {name: [s.mi if isinstance(s, Attractor) else s for s in each] for name, each in signatures.items()}
     owners = [(name, place) for name, each in scores.items() for place in range(len(each))]
     if len(owners) > MAX_SIGNATURES:
-        raise InputError(
-            f"there are {len(owners):,} signatures, and the limit is {MAX_SIGNATURES:,}: keep the strongest"
-        )
+        raise InputError(f"there are {len(owners):,} signatures; the limit is {MAX_SIGNATURES:,}: keep the strongest")
     tops = [list(scores[name][place].nlargest(top).index) for name, place in owners]
     covered = {name: set().union(*(score.index for score in each)) for name, each in scores.items()}
 
@@ -104,30 +95,11 @@ def _merged(tops: Sequence[Sequence[str]], cohorts: Sequence[str], least: int) -
 
 
 def chance_of_sharing(shared: int, lists: Sequence[int], genes: Sequence[int], common: int, top: int = 50) -> float:
-    r"""A bound on the chance that random lists, one picked from each cohort, have `shared` genes in common.
+    """A bound on the chance that random lists, one picked from each cohort, have `shared` genes in common.
 
-    Cohort :math:`c` has :math:`L_c` `lists`, each of :math:`t` (`top`) of its :math:`G_c` `genes`, and :math:`G` genes
-    are `common` to all. The expected number of ways to pick the lists and :math:`k` genes that they all hold,
-    :math:`\binom{G}{k} \prod_c L_c \binom{t}{k} / \binom{G_c}{k}`, is at least the chance that there is one. It takes
-    the place of the paper's ten million permutations, whatever rule matches the lists.
+    Each cohort has so many `lists`, each of `top` among its `genes`, and `common` genes are in all cohorts. The bound
+    is the expected number of ways to pick the lists and the shared genes, so it holds for any rule of matching.
 
-    Parameters
-    ----------
-    shared
-        The number of genes that all the picked lists hold.
-    lists, genes
-        For each cohort, its number of lists and of genes.
-    common
-        The number of genes that all cohorts measure.
-    top
-        The length of a list.
-
-    Returns
-    -------
-    The bound, from 1e-300 to 1.
-
-    Examples
-    --------
     >>> f"{chance_of_sharing(2, lists=[35] * 6, genes=[11395] * 6, common=11395):.0e}"
     '5e-12'
     """

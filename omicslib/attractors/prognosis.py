@@ -10,19 +10,9 @@ from scipy import sparse, special
 from omicslib.attractors._checks import check_exponent
 from omicslib.errors import InputError, InputWarning, a_few, require_count
 from omicslib.preprocess import as_expression
-from omicslib.stats.enrichment_tests import fdr
-from omicslib.stats.hazards import (
-    MIN_DEATHS,
-    Z_95,
-    Adjustment,
-    adjustment,
-    fit_cox,
-    proportional_hazards,
-    score_tests,
-    with_outcome,
-)
+from omicslib.stats import MIN_DEATHS, Adjustment, adjustment, fdr, logrank, proportional_hazards, score_tests
+from omicslib.stats.hazards import Z_95, fit_cox, with_outcome
 from omicslib.stats.signatures import Signatures, complete, measured_weights, signature_levels
-from omicslib.stats.survival import logrank
 
 BEYOND = "beyond proliferation"
 SAME, ALIKE = 0.9, 0.7  # two levels that correlate beyond the first are one signal; beyond the second, they may be
@@ -69,9 +59,7 @@ def fold_changes(expression: pd.DataFrame, grades: pd.Series, reached: float) ->
     known = grades[grades.index.isin(expression.columns)].dropna()
     above, below = known.index[known >= reached], known.index[known < reached]
     if not len(above) or not len(below):
-        raise InputError(
-            f"{len(above)} tumours have reached {reached} and {len(below)} have not; both kinds are needed"
-        )
+        raise InputError(f"{len(above)} tumours have reached {reached} and {len(below)} have not; both are needed")
     change = (expression[above].mean(axis=1) - expression[below].mean(axis=1)).dropna()
     return change.sort_index().sort_values(ascending=False, kind="stable").rename("log2_fold_change")
 
@@ -87,10 +75,7 @@ def top_weights(mi: pd.DataFrame, top: int = 50, exponent: float = 5) -> dict[st
 
 
 def adjusted_hazards(
-    levels: pd.DataFrame,
-    clinical: pd.DataFrame,
-    adjust: Adjust = None,
-    proliferation: pd.Series | None = None,
+    levels: pd.DataFrame, clinical: pd.DataFrame, adjust: Adjust = None, proliferation: pd.Series | None = None
 ) -> pd.DataFrame:
     """Cox hazard ratios for one standard deviation of each metagene, alone and with other things held fixed.
 

@@ -217,25 +217,22 @@ def _listed(
     flags = artefact_flags(expression, members, whole.levels, samples).drop(columns="artefact")
 
     def coherence(scale: str, count: int) -> pd.Series:
-        return pd.Series(
-            [_scales.mean_correlation(genes[scale][e.members[:count]]) for e in ends.values()], index, float
-        )
+        means = [_scales.mean_correlation(genes[scale][end.members[:count]]) for end in ends.values()]
+        return pd.Series(means, index, float)
 
-    table = pd.DataFrame(
-        {
-            "name": known_names(members, expression.index),
-            "scale": pd.Series([end.scale for end in ends.values()], index, str),
-            "strength": np.array([attractor.strength for attractor in found.values()], float),
-            "coherence": coherence("broad", LEADING),
-            "stability": np.nan,
-            **flags,
-            "seeds": np.array([len(own) for own in members.values()], int),
-            "merged": np.array([end.merged for end in ends.values()], int),
-            "exponent": np.array([attractor.exponent for attractor in found.values()], float),
-            "genes": pd.Series([" ".join(map(str, own[:10])) for own in members.values()], index, str),
-        },
-        index,
-    )
+    columns = {
+        "name": known_names(members, expression.index),
+        "scale": pd.Series([end.scale for end in ends.values()], index, str),
+        "strength": np.array([attractor.strength for attractor in found.values()], float),
+        "coherence": coherence("broad", LEADING),
+        "stability": np.nan,
+        **flags,
+        "seeds": np.array([len(own) for own in members.values()], int),
+        "merged": np.array([end.merged for end in ends.values()], int),
+        "exponent": np.array([attractor.exponent for attractor in found.values()], float),
+        "genes": pd.Series([" ".join(map(str, own[:10])) for own in members.values()], index, str),
+    }
+    table = pd.DataFrame(columns, index)
     # Where places are short, the known programmes come first; and among the flagged, then the tightest.
     flagged = (coherence("fine", _scales.CORE) + (table["name"] != ""))[table["flag"] != ""]
     waiting = table["name"][table["flag"] == ""].eq("").sort_values(kind="stable").index

@@ -81,7 +81,7 @@ def cafr_breast_probes() -> tuple[pd.DataFrame, pd.Series]:
 
 
 def programme_peers() -> pd.DataFrame:
-    """`attractors.compare_methods` with WGCNA on five TCGA cohorts, as stored by `bench_programme_peers.py`."""
+    """`attractors.compare_methods` on five TCGA cohorts, with times, as stored by `bench_programme_peers.py`."""
     return pd.read_table(bundled("data/example/attractors/peers.tsv"), index_col=0)
 
 
@@ -125,11 +125,7 @@ def covariates(
 
 
 def own_signatures(inputs: Inputs, genes: Iterable[str]) -> dict[str, pd.Series]:
-    """The genes' weights in each of the user's `signatures` and `gene_sets`, named as in `genes` where they are there.
-
-    `signatures` may be gene sets, such as notebook 40's `programmes.gmt`, or genes x programmes of MI, such as its
-    `weights.tsv`.
-    """
+    """The genes' weights in the user's `gene_sets` and `signatures` (a GMT or a table of MI), named as in `genes`."""
     found: dict[str, pd.Series] = {}
     for parameter in ("signatures", "gene_sets"):
         for path in inputs.paths(parameter):

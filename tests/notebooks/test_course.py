@@ -19,6 +19,7 @@ MISTAKES = {
     "10": ("g * np.sqrt(up / down)", "g * np.sqrt(down / up)"),
     "20": ("diffuse(adjacency.T, changed)", "diffuse(adjacency, changed)"),
     "30": ("np.corrcoef(values)", "abs(np.corrcoef(values))"),
+    "40": ("np.maximum(mi, 0) ** power", "np.abs(mi) ** power"),
 }
 
 
