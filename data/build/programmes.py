@@ -92,7 +92,7 @@ def main() -> None:
     header = (
         "# Programmes that recur in TCGA cohorts, fitted by data/build/programmes.py. The names are model-labelled.\n"
     )
-    text = model[model["searches"] >= 2].to_csv(sep="\t")
+    text = model[model["searches"] >= 2].sort_values("searches", ascending=False, kind="stable").to_csv(sep="\t")
     (bundled("data/models") / "programmes.tsv").write_text(header + text)
 
 

@@ -3,6 +3,7 @@
 Rows are of length one throughout, so that a product of two is their correlation.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -19,8 +20,9 @@ GROUP, NEAREST, ROUNDS = 10, 64, 8  # a start has so many genes, and is iterated
 TOP, CORE = 50, 5
 SAME_LEVEL = 0.9  # two levels that correlate so well are one
 FAINT = 0.25  # in a large cohort a core that correlates less beats chance, but measures nothing well
-LEADERS = 12  # the strongest broad programmes, which head the list
+SURE, LEADERS = 8, 12  # the strongest broad programmes: so many come before the known ones, and before the rest
 RESAMPLES, BLOCK = 20, 256
+Spaces = dict[str, np.ndarray]  # a row for each gene, by scale
 
 
 class Candidate(NamedTuple):
@@ -34,16 +36,22 @@ class Candidate(NamedTuple):
 
 
 def search(
-    genes: dict[str, np.ndarray], sketches: dict[str, np.ndarray], sizes: dict[str, float], rng: np.random.Generator
+    genes: Spaces, sketches: Spaces, sizes: dict[str, float], names_of: Callable, rng: np.random.Generator
 ) -> tuple[list[Candidate], dict[str, int]]:
-    """The distinct programmes of both scales, best first, and how many ends were left out for each reason."""
+    """The distinct programmes of both scales, best first, and how many ends were left out for each reason.
+
+    `names_of` takes a list of candidates, and gives each the name of the known programme that it is, or "".
+    """
     ends = {scale: _ends(scale, genes[scale], sketches[scale], sizes[scale], rng) for scale in SIZES}
     real = {scale: [end for end in found if len(end.members) > 2] for scale, found in ends.items()}
     firm = {s: [e for e in real[s] if mean_correlation(genes["broad"][e.members[:CORE]]) > FAINT] for s in SIZES}
     broad = _without_repeats(firm["broad"], genes["broad"])
     # A weak broad end is often a mixture. Genes that still hold together at the fine scale are a programme.
     rest = sorted(broad[LEADERS:] + firm["fine"], key=lambda end: -mean_correlation(genes["fine"][end.near[:20]]))
-    found = _without_repeats(broad[:LEADERS] + rest, genes["broad"])
+    # Of two that overlap the first is kept, so a known programme goes before the mixtures that would absorb it.
+    others = broad[SURE:LEADERS] + rest
+    unknown = [not name for name in names_of(broad[:SURE] + others)][len(broad[:SURE]) :]
+    found = _without_repeats(broad[:SURE] + [others[i] for i in np.argsort(unknown, kind="stable")], genes["broad"])
     return found, {
         "near-duplicate": sum(end.merged for end in found),
         "no stronger than chance": sum(len(ends[scale]) - len(real[scale]) for scale in SIZES),
@@ -64,7 +72,7 @@ def tamed(values: np.ndarray) -> np.ndarray:
     return unit
 
 
-def spaces(values: np.ndarray) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
+def spaces(values: np.ndarray) -> tuple[Spaces, Spaces]:
     """For each scale, the genes by sample; and the same by leading principal component."""
     unit = tamed(values)
     wide = len(unit) < unit.shape[1]

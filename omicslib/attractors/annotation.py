@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.stats import spearmanr
+import scipy
 
 from omicslib.attractors.iteration import Attractor
 from omicslib.base.folders import bundled
@@ -16,12 +16,12 @@ MAX_LEVELS, LEAST_SAMPLES = 12, 5
 
 
 def recurring_programmes() -> dict[str, list[str]]:
-    """The genes of the programmes that recur in TCGA's cohorts, best first, under model-labelled names."""
+    """The programmes that recur in TCGA's cohorts, commonest first: under model-labelled names, their ranked genes."""
     table = pd.read_csv(bundled("data/models/programmes.tsv"), sep="\t", comment="#", index_col=0)
     return table["genes"].str.split().to_dict()
 
 
-def known_names(members: Mapping[str, Sequence[str]], measured: Iterable[str]) -> pd.Series:
+def known_names(members: Sequence[Sequence[str]], measured: Iterable[str]) -> list[str]:
     """For each list of genes, best first, the name of the recurring programme that it matches, or "".
 
     Its first 30 genes and the measured ones of the model must share three, and a third of the shorter list. A name
@@ -30,16 +30,16 @@ def known_names(members: Mapping[str, Sequence[str]], measured: Iterable[str]) -
     model = recurring_programmes()
     own = human_genes().translate([gene for genes in model.values() for gene in genes], measured)
     known = {name: {own[gene] for gene in genes if gene in own} for name, genes in model.items()}
-    best: dict[str, tuple[float, str]] = {}
-    for programme, genes in members.items():
+    best: dict[str, tuple[float, int]] = {}
+    for place, genes in enumerate(members):
         leading = set(genes[:30])
         shared = {name: len(leading & theirs) for name, theirs in known.items()}
         enough = (name for name in known if shared[name] >= max(3, min(len(leading), len(known[name])) / 3))
         closeness, name = max(((shared[n] ** 2 / (len(leading) * len(known[n])), n) for n in enough), default=(0, ""))
-        if closeness > best.get(name, (0, ""))[0]:
-            best[name] = closeness, programme
-    names = {programme: name for name, (_, programme) in best.items()}
-    return pd.Series([names.get(programme, "") for programme in members], list(members), str)
+        if closeness > best.get(name, (0, 0))[0]:
+            best[name] = closeness, place
+    names = {place: name for name, (_, place) in best.items()}
+    return [names.get(place, "") for place in range(len(members))]
 
 
 def overlaps(found: Iterable[Attractor], signatures: Mapping[str, Iterable[str]], top: int = 50) -> pd.DataFrame:
@@ -94,7 +94,7 @@ def against_annotations(levels: pd.DataFrame, samples: pd.DataFrame) -> pd.DataF
             for value in counts.index[counts >= LEAST_SAMPLES][int(len(counts) == 2) :]:  # of two values, one tells all
                 traits[f"{name}: {value}"] = (known.astype(str) == value).astype(float)
     rows = [
-        (programme, name, len(trait), *spearmanr(level[trait.index], trait))
+        (programme, name, len(trait), *scipy.stats.spearmanr(level[trait.index], trait))
         for programme, level in levels.iterrows()
         for name, trait in traits.items()
         if len(trait) >= 2 * LEAST_SAMPLES and trait.nunique() > 1 and level[trait.index].nunique() > 1

@@ -10,7 +10,7 @@ from omicslib.attractors import _scales
 from omicslib.attractors._checks import check_exponent, complete_rows, usable
 from omicslib.attractors._kernels import weights_of
 from omicslib.attractors._scales import TOP
-from omicslib.attractors.annotation import known_names
+from omicslib.attractors.annotation import known_names, recurring_programmes
 from omicslib.attractors.iteration import Attractor, Scan, assemble
 from omicslib.base.parallel import thread_map
 from omicslib.errors import InputError, InputWarning, a_few, require_count
@@ -167,8 +167,8 @@ def programmes(
     4. The broad scale does this with 20 effective genes. The fine scale first shrinks the 30 leading principal
        components, which would swallow the small programmes, and uses 5. Levels are always those of the given values.
     5. An end is left out if its first five genes are hardly closer to each other than to the nearest shuffled gene, or
-       correlate below 0.25; if it repeats a better one; or if it is unflagged and returns in under half of 20
-       bootstrap samples.
+       correlate below 0.25; if it repeats a stronger or a known one; or if it is unflagged and returns in under half
+       of 20 bootstrap samples.
 
     Examples
     --------
@@ -197,6 +197,8 @@ def programmes(
     keys = pd.DataFrame({"artefact": ~table["flag"].isin(["", "one locus"]), "flagged": table["flag"] != ""})
     keys["doubt"] = replicated.map({True: 0, False: 2}).fillna((table["name"] == "") * 1)
     keys["unnamed"] = table["name"] == ""
+    # Of the named, the broad ones keep their order, and the small ones follow, from the commonest down.
+    keys["rarity"] = pd.Index(list(recurring_programmes())).get_indexer(table["name"].where(table["scale"] == "fine"))
     return found._with(table.loc[keys.sort_values(list(keys)).index])
 
 
@@ -204,8 +206,12 @@ def _listed(
     expression: pd.DataFrame, samples: pd.DataFrame | None, sizes: dict[str, float], rng: np.random.Generator
 ) -> Programmes:
     """The search's best programmes, with their table."""
+
+    def names_of(candidates: list[_scales.Candidate]) -> list[str]:
+        return known_names([expression.index[end.members] for end in candidates], expression.index)
+
     genes, sketches = _scales.spaces(expression.to_numpy())
-    candidates, left_out = _scales.search(genes, sketches, sizes, rng)
+    candidates, left_out = _scales.search(genes, sketches, sizes, names_of, rng)
     ends = {expression.index[end.mi.argmax()]: end for end in candidates}
     found = {}
     for name, end in ends.items():
@@ -221,7 +227,7 @@ def _listed(
         return pd.Series(means, index, float)
 
     columns = {
-        "name": known_names(members, expression.index),
+        "name": pd.Series(names_of(list(ends.values())), index, str),
         "scale": pd.Series([end.scale for end in ends.values()], index, str),
         "strength": np.array([attractor.strength for attractor in found.values()], float),
         "coherence": coherence("broad", LEADING),

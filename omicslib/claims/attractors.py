@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+import scipy
 from scipy.special import ndtr, ndtri
-from scipy.stats import mannwhitneyu
 
 from omicslib import attractors, datasets, io, preprocess, stats
 from omicslib.attractors import Attractor, Programmes, Scan
@@ -399,7 +399,7 @@ def _table_5(report: Report, beside: Tables, her2: Mapping[str, Attractor], brea
 
     level = attractors.find(preprocess.tumours(datasets.cafr_ovarian()), "ERBB2").metagene
     calls = datasets.copy_number("OV").loc["ERBB2"].reindex(level.index)
-    p = mannwhitneyu(level[calls == 2], level[calls < 2], alternative="greater").pvalue
+    p = scipy.stats.mannwhitneyu(level[calls == 2], level[calls < 2], alternative="greater").pvalue
     strong, weak = her2["BRCA-GDC"].strength, her2["COADREAD"].strength
     phrase = f"strength {strong:.2f} in the breast and {weak:.2f} in the colon; p = {p:.1g} in the ovary"
     report.claims(her2_cancers=Measured(int(strong > weak) + int(p < 0.05), phrase))
@@ -571,7 +571,7 @@ def _stage_and_grade(report: Report, steps: pd.DataFrame, loaded: Mapping[str, C
             genes, late = loaded[c].expression, loaded[c].samples[by].dropna().astype(float) >= row["step"]
             size = genes.index.isin(tested[name]).sum()
             random = pd.DataFrame([genes.sample(size, random_state=i).mean() for i in range(200)]).T.loc[late.index]
-            auc = mannwhitneyu(random[late], random[~late]).statistic / (row["below"] * row["reached"])
+            auc = scipy.stats.mannwhitneyu(random[late], random[~late]).statistic / (row["below"] * row["reached"])
             shares.append(f"{(auc >= row['auc']).mean():.0%} in {c}")
         pairs = " and ".join(f"{auc:.0%} of pairs in {c}" for c, auc in rows["auc"].items())
         value = rows["p_tumours"].max() if by == "stage" else rows["auc"].min()

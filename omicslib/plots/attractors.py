@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from omicslib.attractors import main_model
-from omicslib.plots.common import COLOURS, GREY, axes, heat_map, kaplan_meier, name_points, panels
+from omicslib.plots.common import COLOURS, DOTTED, GREY, axes, bars, heat_map, kaplan_meier, name_points, panels
 
 __all__ = [
     "along_chromosome",
@@ -30,9 +30,9 @@ __all__ = [
     "method_comparison",
     "mi_by_round",
     "mitosis_and_er",
-    "rankings",
     "shared_by_method",
     "survival_curves",
+    "top_gene_panels",
     "top_genes",
 ]
 
@@ -56,7 +56,7 @@ def attractor_paths(genes: pd.DataFrame, paths: Mapping[str, pd.DataFrame], ax: 
     return ax
 
 
-def rankings(mi: Mapping[str, pd.Series], marked: Mapping[str, Collection[str]], top: int = 20) -> Figure:
+def top_gene_panels(mi: Mapping[str, pd.Series], marked: Mapping[str, Collection[str]], top: int = 20) -> Figure:
     """A panel of `top_genes` for each ranking, under its name."""
     figure, used = panels(len(mi), size=(2.9, 0.16 * top + 0.9))
     for (name, values), ax in zip(mi.items(), used, strict=True):
@@ -96,9 +96,8 @@ def convergence(distances: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 def top_genes(mi: pd.Series, marked: Collection[str] = (), ax: Axes | None = None, top: int = 20) -> Axes:
     """Bars for the first genes of a ranking; if any are `marked`, the others are grey."""
-    ax, best = axes(ax, (4.2, 0.17 * top + 0.8)), mi.head(top)[::-1]
-    ax.barh(range(len(best)), best, color=[COLOURS[0] if g in marked or not len(marked) else GREY for g in best.index])
-    ax.set_yticks(range(len(best)), best.index, fontsize=8)
+    ax = bars(mi.head(top), mi.index[:top].isin(marked) | (not len(marked)), axes(ax, (4.2, 0.17 * top + 0.8)))
+    ax.tick_params("y", labelsize=8)
     ax.set(xlabel="MI with the metagene", xlim=(0, 1), ymargin=0.01)
     return ax
 
@@ -304,12 +303,12 @@ def beside_random(table: pd.DataFrame, named: int = 8) -> Figure:
     for (model, hits), colour in zip((100 * table["random_hits"]).groupby("model", sort=False), COLOURS, strict=False):
         left.bar(name := str(model).replace(" ", "\n"), hits.mean(), color=colour)
         left.vlines(name, hits.min(), hits.max(), color="black")
-    left.axhline(5, color="black", linewidth=0.8, linestyle=":")
+    left.axhline(5, **DOTTED)
     left.set(xlabel="Model", ylabel="Random signatures\nwith p < 0.05 (%)")
     points = -np.log10(main_model(table)[["p", "random_p"]].dropna().clip(lower=1e-300))
     right.scatter(points["p"], points["random_p"], s=14, color=COLOURS[int("adjusted" in table.index.unique("model"))])
     for line in (right.axhline, right.axvline):
-        line(-np.log10(0.05), color="black", linewidth=0.8, linestyle=":")
+        line(-np.log10(0.05), **DOTTED)
     right.set(xlabel="Against no effect, −log10 p", ylabel="Against random genes, −log10 p", xmargin=0.25, ymargin=0.25)
     name_points(right, points.head(named))
     return figure

@@ -198,6 +198,18 @@ def test_a_known_programme_takes_its_name_and_comes_before_a_stronger_one(genes)
     assert attractors.programmes(x).table["name"].tolist() == ["mast cells", "", "", ""]
 
 
+def test_a_known_programme_is_kept_in_place_of_a_mixture_that_overlaps_it():
+    rng = np.random.default_rng(0)
+    strong = np.repeat(rng.normal(size=(8, 300)), 25, axis=0) + rng.normal(0, 0.3, (200, 300))
+    shared, own, other = rng.normal(size=(3, 300))
+    collagens = shared + 0.8 * own + rng.normal(0, 0.6, (12, 300))
+    stroma = shared + 0.8 * other + rng.normal(0, 0.5, (30, 300))
+    x = named(np.vstack([collagens, stroma, strong, rng.normal(size=(500, 300))]))
+    genes = datasets.published_attractors()["mesenchymal"].index[:12]
+    found = attractors.programmes(x.rename(index=dict(zip(x.index, genes, strict=False))))
+    assert found.table["name"].iloc[0] == "fibroblasts and collagen" and found.table.index[0] in genes
+
+
 def test_a_programme_that_collapses_in_a_second_cohort_does_not_lead():
     (x, _, truth), (second, *_) = (cohort(seed, background=600, artefacts=False) for seed in (0, 1))
     second.loc[truth["large"][0]] = np.random.default_rng(0).normal(size=(120, 200))
