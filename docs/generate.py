@@ -16,8 +16,7 @@ import pandas as pd
 from omicslib.base import catalogue
 from omicslib.papers import PAPERS, Paper, paper_of
 from omicslib.report import central, read_claims, tally
-from omicslib.report.claims import gallery_items, shown
-from omicslib.report.scorecard import address
+from omicslib.report.claims import address, gallery_items, shown
 
 ROOT = Path(__file__).parent.parent
 _SECTION = re.compile(r"^(\w[\w ]*)\n-{3,}\n", flags=re.MULTILINE)

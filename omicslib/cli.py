@@ -2,10 +2,11 @@
 
 import signal
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Collection, Sequence
+from contextlib import closing, nullcontext, suppress
+from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -14,14 +15,13 @@ from omicslib.base.catalogue import Notebook
 from omicslib.base.folders import bundled, data_folder
 from omicslib.base.results import figure_formats
 from omicslib.errors import InputError
-from omicslib.runner import grid, parameters
+from omicslib.runner import parameters
 
 if TYPE_CHECKING:
-    from omicslib.runner.batch import Result
+    from omicslib.runner.batch import Results
 
 Pairs = tuple[tuple[str, str], ...]
 Names = tuple[str, ...]
-FILE = click.Path(path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
@@ -44,23 +44,20 @@ class _Commands(click.Group):
 
 
 def _options(*options: Callable[..., Any]) -> Callable[..., Any]:
-    def decorate(command: Any) -> Any:
-        for option in reversed(options):
-            command = option(command)
-        return command
+    """Several options as one decorator."""
+    return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
 
-    return decorate
+
+def _beside_png(context: click.Context, option: click.Option, text: str) -> str:
+    """The further formats of figures. The pages always need PNG."""
+    return ",".join(sorted(set(figure_formats(text)) - {"png"}))
 
 
 _parameter_options = _options(
-    click.option(
-        "--data", type=click.Choice(parameters.DATA), help="The embedded example (default) or the papers' data."
-    ),
+    click.option("--data", type=click.Choice(parameters.DATA), help="The embedded example (default), or the papers'."),
     click.option("-p", "--parameter", "given", nargs=2, multiple=True, metavar="NAME VALUE", help="Set a parameter."),
-    click.option(
-        "-f", "--parameters-file", "files", type=FILE, multiple=True, help="Take parameters from a YAML file."
-    ),
-    click.option("--figures", default="png", show_default=True, metavar="png,svg,pdf", help="The formats of figures."),
+    click.option("-f", "--parameters-file", "files", multiple=True, metavar="FILE", help="Take them from a YAML file."),
+    click.option("--figures", default="png", callback=_beside_png, metavar="png,svg,pdf", help="Formats of figures."),
 )
 _limit_options = _options(
     click.option("-j", "--jobs", type=click.IntRange(1), metavar="N", help="Notebooks at once; they divide the cores."),
@@ -82,39 +79,34 @@ def main() -> None:
 @_parameter_options
 @click.option("--out", type=FOLDER, default="runs", show_default=True, help="Where the results go.")
 @_limit_options
-def run(
-    numbers: Names, data: str | None, given: Pairs, files: Sequence[Path], figures: str, out: Path, **limits: Any
-) -> None:
+def run(numbers: Names, data: str | None, given: Pairs, files: Names, figures: str, out: Path, **limits: Any) -> None:
     """Run notebooks and write a report.
 
     NUMBERS are numbers such as 30, names, or paths to .ipynb files. With none, every notebook runs; or, if you give
     files of your own, every notebook that they allow.
     """
-    found, typed, formats = catalogue.find(numbers), _given(given, data), _formats(figures)
+    found, typed = catalogue.find(numbers), _given(given, data)
     parameters.check_names(found, typed)
     texts = parameters.overlaid(parameters.from_files(files, found), typed)
-    chosen, not_run = (found, {}) if numbers else parameters.allowed(found, texts)
-    values = [parameters.typed(notebook, texts) for notebook in chosen]
     own = parameters.files_among(found, texts)
+    not_run = {} if numbers else {book.name: why for book in found if (why := parameters.why_not(book, texts, own))}
+    chosen = [book for book in found if book.name not in not_run]
 
     from omicslib.runner import batch, pages, site
 
-    runs = [
-        batch.Run(book, each, out / book.name, book.name, formats) for book, each in zip(chosen, values, strict=True)
-    ]
+    runs = [batch.Run(book, parameters.typed(book, texts), out / book.name, book.name, figures) for book in chosen]
     pages.check_folder(out)
     _, waiting = batch.plan(runs)
     _say_whose(chosen, numbers, own)
-    with _Progress() as progress, closing(batch.run_all(waiting, out, batch.Limits(**limits))) as results:
-        try:
-            progress.follow(_but_not_allowed(results, not_run) if own and not numbers else results)
-        finally:
-            for name, why in sorted(not_run.items()):
-                click.echo(f"{name:<28} not run: {why}")
-            if progress.succeeded:
-                click.echo(f"Report: {site.build(out, not_run).resolve()}")
+    results = batch.run_all(waiting, out, batch.Limits(**limits))
+    done = _follow(_but_not_allowed(results, not_run) if own and not numbers else results)
+    for name, why in sorted(not_run.items()):
+        click.echo(f"{name:<28} not run: {why}")
+    if any(done):
+        click.echo(f"Report: {site.build(out, not_run).resolve()}")
     if not chosen:
         raise InputError("no notebook can run on these files alone; one that you name runs them with the example data")
+    sys.exit(0 if all(done) else 1)
 
 
 @main.command()
@@ -123,53 +115,29 @@ def run(
 @_parameter_options
 @click.option("--out", type=FOLDER, help="Where the results go.  [default: runs/sweep_NOTEBOOK]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run the points on this Dask scheduler's workers.")
-@click.option(
-    "--patience",
-    type=click.FloatRange(0),
-    default=600,
-    show_default=True,
-    metavar="SECONDS",
-    help="How long to wait once all its workers have gone.",
-)
+@click.option("--patience", type=click.FloatRange(0), default=600, help="Seconds to wait once no worker is left: 600.")
 @click.option("--force", is_flag=True, help="Also run the points whose results are current.")
 @_limit_options
-def sweep(
-    number: str,
-    axes: Pairs,
-    data: str | None,
-    given: Pairs,
-    files: Sequence[Path],
-    figures: str,
-    out: Path | None,
-    scheduler: str | None,
-    patience: float,
-    force: bool,
-    **limits: Any,
-) -> None:
+def sweep(number: str, axes: Pairs, data: str | None, given: Pairs, files: Names, **options: Any) -> None:
     """Run a notebook at every point of a grid.
 
     NUMBER is a notebook, or a YAML file that names a notebook and a grid. Running the same command again keeps the
     points that have finished.
     """
-    if scheduler and limits["jobs"]:
-        raise InputError("--jobs and --scheduler exclude each other: on a cluster, each worker thread runs one point")
-    points = grid.define(number, parameters.once_each(axes), _given(given, data), files)
-
     from omicslib.runner import batch, sweep
 
-    out = out or sweep.default_folder(points)
-    own = parameters.files_among([points.notebook], parameters.from_files(files, [points.notebook]))
-    _say_whose([points.notebook], [number], own)
-    with _Progress() as progress, ExitStack() as stack:
-        backend = None
-        if scheduler:
-            workers = stack.enter_context(closing(batch.Cluster(scheduler, limits["threads"], patience)))
-            backend = workers.run
-            if not workers.count():
-                click.echo(f"Waiting for workers: start them with `dask worker {scheduler}`.")
-        results = sweep.run(points, out, batch.Limits(**limits), force, backend, _formats(figures))
-        progress.follow(stack.enter_context(closing(results)))
-        click.echo(f"Summary: {(out / 'summary.tsv').resolve()}\nPlots: {(out / 'index.html').resolve()}")
+    scheduler, limits = options["scheduler"], batch.Limits(options["jobs"], options["threads"], options["timeout"])
+    if scheduler and limits.jobs:
+        raise InputError("--jobs and --scheduler exclude each other: on a cluster, each worker thread runs one point")
+    grid = sweep.define(number, parameters.once_each(axes), _given(given, data), files)
+    out, books = options["out"] or sweep.default_folder(grid), [grid.notebook]
+    _say_whose(books, [number], parameters.files_among(books, parameters.from_files(files, books)))
+    with closing(batch.Cluster(scheduler, options["patience"])) if scheduler else nullcontext() as cluster:
+        if cluster and not cluster.client.nthreads():
+            click.echo(f"Waiting for workers: start them with `dask worker {scheduler}`.")
+        done = _follow(sweep.run(grid, out, limits, options["force"], cluster, options["figures"]))
+    click.echo(f"Summary: {(out / 'summary.tsv').resolve()}\nPlots: {(out / 'index.html').resolve()}")
+    sys.exit(0 if all(done) else 1)
 
 
 @main.command()
@@ -186,10 +154,10 @@ def reproduce(numbers: Names, force: bool, **limits: Any) -> None:
 
     chosen = catalogue.find(numbers)
     out = publish.root_of(chosen) / "runs" / "paper"
-    with _Progress() as progress, closing(publish.reproduce(chosen, out, batch.Limits(**limits), force)) as results:
-        progress.follow(results)
-        if progress.succeeded:
-            click.echo(f"Report: {site.build(out)}")
+    done = _follow(publish.reproduce(chosen, out, batch.Limits(**limits), force))
+    if any(done):
+        click.echo(f"Report: {site.build(out)}")
+    sys.exit(0 if all(done) else 1)
 
 
 @main.command("list")
@@ -237,11 +205,6 @@ def _given(pairs: Pairs, data: str | None) -> dict[str, str]:
     return parameters.once_each([*pairs, ("data", data)] if data else pairs)
 
 
-def _formats(figures: str) -> str:
-    """The formats beside PNG, which the pages always need."""
-    return ",".join(sorted(set(figure_formats(figures)) - {"png"}))
-
-
 def _say_whose(chosen: Sequence[Notebook], asked: Sequence[str], files: Collection[str] = ()) -> None:
     """Say so when a number stands for a copy in this folder, or for a notebook that takes none of the user's files."""
     folders = {notebook.path.parent for notebook in chosen} - {bundled("notebooks").resolve()}
@@ -253,44 +216,32 @@ def _say_whose(chosen: Sequence[Notebook], asked: Sequence[str], files: Collecti
             click.echo(f"{notebook.name} takes none of your files, so its results are not about them{needs}.")
 
 
-def _but_not_allowed(results: Iterable["Result"], not_run: dict[str, str]) -> Iterator["Result"]:
+def _but_not_allowed(results: "Results", not_run: dict[str, str]) -> "Results":
     """Move to `not_run` the refusals that are no fault of the input, since other notebooks accepted all of it."""
     accepted, refusals = set(), []
-    for result in results:
-        if result.outcome.refused:
-            refusals.append(result)
-        else:
-            accepted |= set() if result.outcome.error else set(result.run.parameters)
-            yield result
-    for result in refusals:
-        if accepted.issuperset(result.run.parameters):
-            not_run[result.run.label] = result.outcome.error
-        else:
-            yield result
-
-
-class _Progress:
-    """Prints a line for each result, and ends the command with status 1 if any failed."""
-
-    succeeded = failed = 0
-
-    def follow(self, results: Iterable["Result"]) -> None:
+    with closing(results):
         for result in results:
-            label, outcome = result.run.label, result.outcome
-            if outcome.error:
-                self.failed += 1
-                where = f" (traceback in {result.run.crashed})" if outcome.traceback else ""
-                click.echo(f"Error: {label}: {outcome.error}{where}", err=True)
-                continue
-            self.succeeded += 1
+            if result.outcome.refused:
+                refusals.append(result)
+            else:
+                accepted |= set() if result.outcome.error else set(result.run.parameters)
+                yield result
+    not_run |= {each.run.label: each.outcome.error for each in refusals if accepted.issuperset(each.run.parameters)}
+    yield from (result for result in refusals if result.run.label not in not_run)
+
+
+def _follow(results: "Results") -> list[bool]:
+    """Print a line for each result as it comes, and return which succeeded."""
+    done = []
+    with closing(results):
+        for run, outcome, kept, renamed in results:
+            done.append(not outcome.error)
             cost = f"{outcome.seconds:6.1f} s {outcome.cpu_seconds:6.1f} s of CPU {outcome.peak_bytes / 1e9:5.2f} GB"
-            click.echo(f"{label:<28} kept" if result.kept else f"{label:<28} done {cost}")
-            for path in result.renamed:
+            if outcome.error:
+                where = f" (traceback in {run.crashed})" if outcome.traceback else ""
+                click.echo(f"Error: {run.label}: {outcome.error}{where}", err=True)
+            else:
+                click.echo(f"{run.label:<28} kept" if kept else f"{run.label:<28} done {cost}")
+            for path in renamed:
                 click.echo(f"  Your version of a result is kept as {path}")
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, raised: type[BaseException] | None, *_: object) -> None:
-        if self.failed and not raised:
-            raise SystemExit(1)
+    return done

@@ -1,6 +1,7 @@
 """What the library raises and warns of when its input is at fault."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Hashable, Iterable
 from difflib import get_close_matches
 from itertools import islice
 from numbers import Integral
@@ -43,6 +44,12 @@ def require_count(name: str, value: object, least: int = 1, most: int | None = N
     if not whole or value < least or (most is not None and value > most):  # type: ignore[operator]
         allowed = f"of at least {least}" if most is None else f"from {least} to {most:,}"
         raise InputError(f"{name} must be a whole number {allowed}, not {value!r}")
+
+
+def require_unique(names: Iterable[Hashable], what: str) -> None:
+    """Refuse a name that comes twice. `what` starts the message, as in "the network names these genes"."""
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(f"{what} twice: {a_few(repeated)}")
 
 
 def nearest(name: object, known: Iterable[object]) -> str:

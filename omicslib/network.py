@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from omicslib.errors import InputError, a_few
+from omicslib.errors import InputError, require_unique
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -48,8 +48,7 @@ class Network:
 
     def __post_init__(self) -> None:
         genes, given = pd.Index(self.genes, name="gene"), sparse.coo_array(self.adjacency)
-        if genes.has_duplicates:
-            raise InputError(f"the network names these genes twice: {a_few(genes[genes.duplicated()])}")
+        require_unique(genes, "the network names these genes")
         if given.shape != (len(genes), len(genes)):
             raise InputError(f"the network has {len(genes)} genes, but its adjacency matrix has shape {given.shape}")
         if np.isnan(given.data).any():
@@ -131,8 +130,7 @@ class Network:
     def reindex(self, genes: Iterable[Any]) -> Network:
         """The network over exactly `genes`, in their order. A gene that is new to it has no edge."""
         index = pd.Index(list(genes))
-        if index.has_duplicates:
-            raise InputError(f"these genes are named twice: {a_few(index[index.duplicated()])}")
+        require_unique(index, "these genes are named")
         position, entries = index.get_indexer(self.genes), self.adjacency.tocoo()
         rows, columns = position[entries.row], position[entries.col]
         keep = (rows >= 0) & (columns >= 0)

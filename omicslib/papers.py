@@ -5,34 +5,16 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Paper:
-    """A paper, and where the project keeps it.
+    """A paper, and where the project keeps it."""
 
-    Attributes
-    ----------
-    name
-        Its module in `datasets`, `plots` and `claims`.
-    title
-        What the report calls it.
-    digit
-        The first digit of its notebooks' numbers.
-    package
-        The package that holds its method.
-    citation
-        Its label in docs/references.md.
-    figures, tables
-        How many its main text has. Each needs a claim that cites it.
-    files
-        The file parameters that only its notebooks take.
-    """
-
-    name: str
-    title: str
-    digit: str
-    package: str
-    citation: str
-    figures: int
+    name: str  # its module in `datasets`, `plots` and `claims`
+    title: str  # what the report calls it
+    digit: str  # the first of its notebooks' numbers
+    package: str  # which holds its method
+    citation: str  # its label in docs/references.md
+    figures: int  # in its main text; each needs a claim that cites it
     tables: int
-    files: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()  # the file parameters that only its notebooks take
 
     @property
     def items(self) -> list[str]:

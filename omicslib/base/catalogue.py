@@ -3,14 +3,14 @@
 import ast
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from omicslib.base.folders import bundled
-from omicslib.errors import InputError
+from omicslib.errors import InputError, require_unique
 
 SCORECARD = "90_scorecard"  # the one notebook that reads the published results of the others
 _NUMBERED = "[0-9][0-9]_*.ipynb"
@@ -34,11 +34,6 @@ class Notebook:
     def name(self) -> str:
         return self.path.stem
 
-    def lacks(self, given: Mapping[str, Any]) -> list[str]:
-        """Those of its needs that these parameters do not meet."""
-        present = {name for name, value in given.items() if value} | {f"--data {given.get('data')}"}
-        return [need for need in self.needs if present.isdisjoint(need.split(" or "))]
-
 
 def shipped() -> list[Path]:
     """The files of the project's own notebooks, in order."""
@@ -58,9 +53,7 @@ def find(wanted: Sequence[str]) -> list[Notebook]:
     own = available()
     paths = dict.fromkeys(_locate(name, own) for name in wanted) if wanted else own
     notebooks = [describe(path) for path in paths]
-    names = [notebook.name for notebook in notebooks]
-    if repeated := [name for name in names if names.count(name) > 1]:
-        raise InputError(f"two of the notebooks are called {repeated[0]}, and would share a folder of results")
+    require_unique((book.name for book in notebooks), "notebooks would share a folder, since a name comes")
     return notebooks
 
 
@@ -104,7 +97,5 @@ def _locate(name: str, own: list[Path]) -> Path:
             raise InputError(f"{name} could be {' or '.join(path.stem for path in found)}: give the whole name")
         if found:
             return found[0].resolve()
-    near = get_close_matches(name, [path.stem for path in own], n=1)
-    raise InputError(
-        f"there is no notebook {name!r}; " + (f"did you mean {near[0]}?" if near else "see `omicslib list`")
-    )
+    hint = [f"did you mean {near}?" for near in get_close_matches(name, [path.stem for path in own], n=1)]
+    raise InputError(f"there is no notebook {name!r}; {hint[0] if hint else 'see `omicslib list`'}")

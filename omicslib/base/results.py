@@ -22,9 +22,7 @@ def read(path: Path, *keys: str) -> dict[str, Any] | None:
     if not isinstance(content, dict) or not isinstance(content.get("format"), int):
         return None
     if content["format"] > FORMAT:
-        raise InputError(
-            f"{path} has format {content['format']}, from a newer omicslib: upgrade, or give another --out"
-        )
+        raise InputError(f"{path} has format {content['format']}, from a newer omicslib: upgrade, or use another --out")
     return content if all(key in content for key in keys) else None
 
 
@@ -35,9 +33,7 @@ def checksum(path: Path) -> str:
 
 def edited(folder: Path, checksums: Mapping[str, str]) -> list[Path]:
     """Those of a run's files that are no longer as it wrote them."""
-    return [
-        folder / name for name, sha in checksums.items() if (folder / name).is_file() and checksum(folder / name) != sha
-    ]
+    return [path for name, sha in checksums.items() if (path := folder / name).is_file() and checksum(path) != sha]
 
 
 def spare_name(path: Path, is_taken: Callable[[Path], bool] = Path.exists) -> Path:

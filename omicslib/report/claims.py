@@ -1,33 +1,27 @@
-"""A paper's claims, their criteria, and the verdicts that follow from what a run computed.
-
-A notebook's claims are written down in `data/claims/<notebook>.toml`; docs/claims.md gives the format.
-"""
+"""A paper's claims (docs/claims.md), the verdicts that follow from a run, and the scorecard that gathers them."""
 
 import numbers
-import operator
+import re
 import tomllib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from operator import eq, ge, gt, le, lt
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import numpy as np
 import pandas as pd
 
 from omicslib.base.folders import bundled
 from omicslib.errors import InputError, nearest
+from omicslib.papers import PAPERS, paper_of
 
 COLUMNS = ["claim", "where", "paper", "ours", "criterion", "verdict", "note", "weight", "data"]
 COLUMNS += ["agrees", "result", "control", "after_the_fact"]
 VERDICTS = ["reproduced", "differs", "inconclusive", "not testable"]
 
-_BOUNDS: dict[str, Callable[[Any, Any], Any]] = {
-    "equals": operator.eq,
-    "at_least": operator.ge,
-    "at_most": operator.le,
-    "above": operator.gt,
-    "below": operator.lt,
-}
+_BOUNDS = {"equals": eq, "at_least": ge, "at_most": le, "above": gt, "below": lt}
 _KINDS = [*_BOUNDS, "within", "within_percent"]
 _CHOICES = {"weight": ("supporting", "central", "control"), "data": ("same", "partial", "other")}  # the default first
 _FIELDS = [*_KINDS, *_CHOICES, "claim", "where", "paper", "measure", "cause", "note", "missing"]
@@ -115,19 +109,15 @@ def _flatten(tables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str,
     for key, table in tables.items():
         if not isinstance(table, dict):
             raise InputError(f"the claim [{prefix[:-1]}] has no `claim` text")
-        if isinstance(table.get("claim"), str):
-            yield prefix + key, _checked(prefix + key, table)
-        else:
+        if not isinstance(table.get("claim"), str):
             yield from _flatten(table, f"{prefix}{key}.")
-
-
-def _checked(key: str, claim: dict[str, Any]) -> dict[str, Any]:
-    for name, value in claim.items():
-        if name not in _FIELDS:
-            raise InputError(f"the claim [{key}] has the unknown field {name}; {nearest(name, _FIELDS)}")
-        if name in _CHOICES and value not in _CHOICES[name]:
-            raise InputError(f"the claim [{key}] has {name} = {value!r}; it must be {' or '.join(_CHOICES[name])}")
-    return claim
+            continue
+        for name, value in table.items():
+            if name not in _FIELDS:
+                raise InputError(f"the claim [{prefix}{key}] has the unknown field {name}; {nearest(name, _FIELDS)}")
+            if value not in (choices := _CHOICES.get(name, [value])):
+                raise InputError(f"the claim [{prefix}{key}] has {name} = {value!r}; it must be {' or '.join(choices)}")
+        yield prefix + key, table
 
 
 def key_of(claims: Mapping[str, Any], of: str, name: str) -> str:
@@ -146,19 +136,9 @@ def check(what: str, ours: Any, bound: Mapping[str, Any]) -> dict[str, Any]:
     return {"check": what, "ours": shown(ours), "criterion": str(criterion), "passed": criterion.met(ours)}
 
 
-def doubt(claim: Mapping[str, Any]) -> str:
-    """Why a claim's test is not decisive, or "" if it is. This never looks at the result."""
-    if claim.get("data") == "other" and not claim.get("general") and "inconclusive" not in claim:
-        return "The claim is about the paper's own data, and this test used other data."
-    return claim.get("inconclusive", "")
-
-
 def judged(claim: Mapping[str, Any], ours: Any, no_verdict: str, changed: Mapping[str, Any] | None) -> dict[str, str]:
-    """A row of `claims.tsv`.
-
-    `no_verdict` is the reason why this run's data cannot judge the paper. `changed` holds the parameters that are not
-    at their defaults, or is None if that is not known.
-    """
+    """A row of `claims.tsv`. `no_verdict` is why this run's data cannot judge the paper; `changed` holds the
+    parameters that are not at their defaults, or is None if that is not known."""
     row = dict.fromkeys(COLUMNS, "") | {name: claim.get(name, choices[0]) for name, choices in _CHOICES.items()}
     row |= {name: shown(claim.get(name, "")) for name in ("claim", "where", "paper", "after_the_fact")}
     if "missing" in claim:
@@ -168,7 +148,10 @@ def judged(claim: Mapping[str, Any], ours: Any, no_verdict: str, changed: Mappin
     if no_verdict or pd.isna(ours.value):
         return row | {"verdict": "not testable", "note": no_verdict or "This run did not compute it."}
 
-    agrees, notes = criterion.met(ours.value), [doubt(claim)]
+    doubt = claim.get("inconclusive", "")  # why the test is not decisive, which never depends on its result
+    if not doubt and claim.get("data") == "other" and not claim.get("general"):
+        doubt = "The claim is about the paper's own data, and this test used other data."
+    agrees, notes = criterion.met(ours.value), [doubt]
     if changed:  # a cause that was traced at the defaults is not offered for other parameters
         notes.append(f"Run with {', '.join(f'{name} = {value}' for name, value in changed.items())}.")
     elif not agrees and "cause" in claim:
@@ -176,7 +159,7 @@ def judged(claim: Mapping[str, Any], ours: Any, no_verdict: str, changed: Mappin
     phrase = claim.get("result", "{}").replace("{}", shown(ours.value)).format(ours.value)
     return row | {
         "ours": shown(ours.value),
-        "verdict": "inconclusive" if doubt(claim) else "reproduced" if agrees else "differs",
+        "verdict": "inconclusive" if doubt else "reproduced" if agrees else "differs",
         "note": " ".join(filter(None, [*notes, claim.get("note", "")])),
         "agrees": str(agrees),
         "result": ours.result or phrase,
@@ -193,3 +176,75 @@ def for_readers(claims: pd.DataFrame) -> pd.DataFrame:
     headings |= {"control": "Our control", "after_the_fact": "Set after seeing data", "evidence": "evidence"}
     shown = shown.filter(headings).rename(columns=headings).reset_index(drop=True)
     return shown.loc[:, (shown != "").any()]
+
+
+def read_claims(folder: str | Path = "") -> pd.DataFrame:
+    """Every `<notebook>/claims.tsv` in a run's `--out` folder, of any format; by default the project's own.
+
+    Each row gains its `method`, its `notebook`, and as `evidence` the heading in it where the test is made.
+    """
+    root = Path(folder).expanduser() if folder else bundled("data/results")
+    tables = []
+    for path in sorted(root.glob("[!.]*/claims.tsv")):
+        try:
+            table = pd.read_csv(path, sep="\t", dtype=str, keep_default_na=False)
+        except ValueError as error:
+            raise InputError(f"{path}: not a claims table ({str(error).strip()})") from error
+        if list(table.columns) in (COLUMNS[:7], COLUMNS[:9]):  # formats 1 and 2
+            table = table.reindex(columns=COLUMNS, fill_value="")
+        if list(table.columns) != COLUMNS or not table["verdict"].isin(VERDICTS).all():
+            raise InputError(f"{path}: not a claims table, whose columns are {', '.join(COLUMNS)}")
+        name = path.parent.name
+        sections = {claim["claim"]: claim.get("section", "") for claim in declared(name).values()}
+        table["evidence"] = [address(name, sections.get(claim, "")) for claim in table["claim"]]
+        tables.append(table.assign(method=paper.title if (paper := paper_of(name)) else name, notebook=name))
+    if not any(len(table) for table in tables):
+        raise InputError(f"{root}: no folder in it has claims in a claims.tsv; give the `--out` folder of a run")
+    return pd.concat(tables, ignore_index=True)[["method", "notebook", *COLUMNS, "evidence"]]
+
+
+def address(notebook: str, section: str) -> str:
+    """A link to a heading in a notebook, as Jupyter writes it.
+
+    >>> address("30_clique_modules", "The network (Table 1)")
+    '30_clique_modules.ipynb#The-network-%28Table-1%29'
+    """
+    return f"{notebook}.ipynb#{quote(section.replace(' ', '-'), safe=':,')}".removesuffix("#")
+
+
+def tally(claims: pd.DataFrame, by: str = "method") -> pd.DataFrame:
+    """The number of claims with each verdict, for each method or notebook."""
+    counts = pd.crosstab(claims[by], claims["verdict"])
+    return counts.reindex(index=claims[by].unique(), columns=VERDICTS, fill_value=0).rename_axis(columns=None)
+
+
+def central(claims: pd.DataFrame) -> pd.DataFrame:
+    """The papers' main conclusions, each with its verdict, the paper's number, ours, and the notebook that tests it."""
+    own = claims[claims["weight"] == "central"]
+    columns = ["method", "claim", "verdict", "paper", "ours", "data", "notebook"]
+    return own[[*columns, "agrees", "result", "control", "after_the_fact", "evidence"]].reset_index(drop=True)
+
+
+def coverage(claims: pd.DataFrame) -> pd.DataFrame:
+    """For each figure and table in the papers' main texts, the number of `claims` that cite it and are `tested`."""
+    rows = []
+    for paper in PAPERS:
+        own = claims[claims["method"] == paper.title]
+        cited = own["where"].map(_cited)
+        for item in paper.items:
+            verdicts = own["verdict"][[item in items for items in cited]]
+            rows.append((paper.title, item, len(verdicts), (verdicts != "not testable").sum()))
+    return pd.DataFrame(rows, columns=["method", "item", "claims", "tested"])
+
+
+def _cited(where: str) -> set[str]:
+    """The main text's figures and tables that a `where` names.
+
+    >>> sorted(_cited("Figure 2a, b; Tables 1 to 3 and 5; Supplementary Figure 4"))
+    ['Figure 2', 'Table 1', 'Table 2', 'Table 3', 'Table 5']
+    """
+    items = set()
+    for kind, listed in re.findall(r"(?<!Supplementary )(Figure|Table)s? (\d(?:\d|[a-d]\b|, | to | and )*)", where):
+        for first, last in re.findall(r"(\d+)(?: to (\d+))?", listed):
+            items |= {f"{kind} {i}" for i in range(int(first), int(last or first) + 1)}
+    return items

@@ -11,16 +11,19 @@ from typing import Any
 from omicslib.base import results
 
 
+def place(name: str) -> Path:
+    """`OMICSLIB_OUT`, or else `runs/<name>/`; `live/<name>/` beside it if `omicslib run` has left its results there."""
+    path = Path(os.environ.get("OMICSLIB_OUT") or Path("runs", name)).absolute()
+    while (path / "run.json").exists():
+        path = path.parent / "live" / path.name
+    return path
+
+
 class Folder:
-    """`OMICSLIB_OUT`, or else `runs/<name>/`; `live/<name>/` beside it if `omicslib run` has left its results there.
+    """Files go straight into `path` while it holds no finished run. After that they wait in a temporary folder."""
 
-    Files go straight into it while it holds no finished run. After that they wait in a temporary folder.
-    """
-
-    def __init__(self, name: str) -> None:
-        self.path = Path(os.environ.get("OMICSLIB_OUT") or Path("runs", name)).absolute()
-        while (self.path / "run.json").exists():
-            self.path = self.path.parent / "live" / self.path.name
+    def __init__(self, path: Path) -> None:
+        self.path = path
         self._names: dict[str, str] = {}
         self._waiting: TemporaryDirectory[str] | None = None
         self._written: set[str] = set()

@@ -11,26 +11,23 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 import pandas as pd
 from IPython import get_ipython
+from IPython.display import update_display
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from omicslib import io
 from omicslib.base import results
-from omicslib.datasets.inputs import FILES, Inputs
+from omicslib.datasets.inputs import Inputs
 from omicslib.datasets.log import Journal
 from omicslib.errors import InputError, a_few, counted
-from omicslib.papers import PAPERS
 from omicslib.report import claims as ledger
-from omicslib.report import display, figures, methods
-from omicslib.report.folder import Folder
-from omicslib.report.parameters import Parameters
-from omicslib.settings import is_setting
+from omicslib.report import display, methods
+from omicslib.report.folder import Folder, place
+from omicslib.report.methods import Parameters
 
 Data: TypeAlias = pd.DataFrame | pd.Series | str | None
 
 _SOURCES = {"example": "the embedded example data", "paper": "the papers' public data", "own": "your own files"}
-_RESULTS = ("table", "figure")
-_PUBLIC_CHOICES = ("cohort", "cohorts", "tissue", "tissues", "cancer", "cancers")
 
 
 class Report:
@@ -66,12 +63,21 @@ class Report:
         self.simulated = simulated and inputs.source == "example"
         self.judging = inputs.source == "paper" and not inputs.files
         self._formats = results.figure_formats(os.environ.get("OMICSLIB_FIGURES", ""))
-        self._folder, self._claims, self._handed = Folder(name), ledger.declared(name), Journal()
-        self.folder = self._folder.path
+        self.folder, self._claims, self._handed = place(name), ledger.declared(name), Journal()
+        earlier = (namespace or {}).get("report")
+        if isinstance(earlier, Report) and (earlier.folder, earlier._first) == (self.folder, self.parameters):
+            # The set-up cell has run again. The cells below it need not, so what they handed in still counts.
+            self._handed.cells = earlier._handed.cells | self._handed.cells
+            inputs.log.cells = earlier.inputs.log.cells | inputs.log.cells
+            inputs.log.files |= earlier.inputs.log.files
+            self._folder: Folder = earlier._folder
+        else:
+            self._folder = Folder(self.folder)
+        self._first: dict[str, Any] = dict(self.parameters)
         self._read_with: dict[str, Any] | None = None
         self._shown: set[Any] = set()
         self._source = "the embedded, simulated example data" if self.simulated else _SOURCES[inputs.source]
-        figures.apply_style()
+        display.apply_style()
         self._follow_cells()
         print(f"These outputs were made from {self._source}. To remake them: {self.parameters.command(inputs.data)}")
         for wrong, right in self.parameters.misspelt.items():
@@ -81,21 +87,17 @@ class Report:
     def start(cls, name: str, namespace: Mapping[str, Any], simulated: bool = False, **reading: Any) -> Self:
         """A notebook's report, with `inputs` made from those of its parameters that are files or settings.
 
-        Parameters
-        ----------
-        name, namespace, simulated
-            As for the class.
-        **reading
-            Arguments of `Inputs` that take the place of the parameters' values.
+        `reading` holds arguments of `Inputs` that take the place of the parameters' values.
         """
-        read_with = _for_inputs(Parameters(name, namespace))
+        read_with = Parameters(name, namespace).for_inputs()
         report = cls(name, Inputs(**read_with | reading), namespace, simulated)
         report._read_with = read_with
         return report
 
     @property
     def checking(self) -> bool:
-        return self.inputs.source == "example" and not self.inputs.files and set(self._changed or ()) <= {"seed"}
+        on_example = self.inputs.source == "example" and not self.inputs.files
+        return on_example and set(self.parameters.changed or ()) <= {"seed"}
 
     def path(self, name: str) -> Path:
         """Where to write a result file of another kind, such as GraphML."""
@@ -103,9 +105,8 @@ class Report:
 
     def show_inputs(self) -> None:
         """Show the cautions and notes that this cell has raised so far. The end of a cell does this by itself."""
-        cautions, notes = (
-            [entry for entry in self.inputs.log.fresh(kind) if entry not in self._shown] for kind in ("caution", "note")
-        )
+        cautions = [text for text in self.inputs.log.fresh("caution") if text not in self._shown]
+        notes = [note for note in self.inputs.log.fresh("note") if note not in self._shown]
         self._shown.update(cautions, notes)
         for text in cautions:
             display.remark(text, "Caution.")
@@ -138,7 +139,20 @@ class Report:
         letters
             Whether to mark several panels a, b, c.
         """
-        self._picture(name, drawing, caption, simulated, data, letters)
+        simulated = self.simulated if simulated is None else simulated
+        rendered = display.render(drawing, self._formats, letters, simulated)
+        files = {kind: self._folder.name(f"{name}.{kind}", "figures") for kind in rendered}
+        for kind, content in rendered.items():
+            self._file(files[kind]).write_bytes(content)
+        if isinstance(data, str):
+            files["data"] = self._folder.name(f"{data}.tsv")
+        elif data is not None:
+            files["data"] = self._folder.name(f"{name}.tsv", "figures")
+            io.write_table(data, self._file(files["data"]))
+        label = "Simulated data. " if simulated else ""
+        self._handed.put("figure", name, {"name": name, "caption": label + caption, "files": files})
+        display.picture(rendered["png"], label + caption, files, display_id=name if display.is_live() else None)
+        display.remark(caption, label.strip())
 
     def explore(
         self,
@@ -153,18 +167,16 @@ class Report:
         """The figure `draw(start)`, whose numbers are `data`. In a live kernel a slider over `parameter` redraws it."""
         ((label, values),) = parameter.items()
         start = values[0] if start is None else start
-        live = display.is_live()
-        handle = self._picture(name, draw(start), caption, simulated, data, live=live)
+        self.figure(name, draw(start), caption, simulated, data)
 
         def redraw(value: Any) -> None:
             try:
-                png = self._render(draw(value), (), True, simulated)["png"]
+                png = display.render(draw(value), (), True, self.simulated if simulated is None else simulated)["png"]
+                display.picture(png, caption, {}, display_id=name, update=True)
             except InputError as error:
-                handle.update({"text/plain": str(error)}, raw=True)
-            else:
-                display.picture(png, caption, display_id=handle.display_id, update=True)
+                update_display({"text/plain": str(error)}, raw=True, display_id=name)
 
-        if live:
+        if display.is_live():
             display.slider(label, sorted({*values, start}), start, redraw)
         else:
             display.remark(f"In JupyterLab, a slider here moves `{label}` from {min(values)} to {max(values)}.")
@@ -184,7 +196,8 @@ class Report:
         A table that is not `shareable`, since its source restricts reuse, stays out of the committed results.
         """
         frame = frame.to_frame() if isinstance(frame, pd.Series) else frame
-        title = self._labelled(title or name.replace("_", " ").capitalize(), simulated)
+        label = "Simulated data. " if (self.simulated if simulated is None else simulated) else ""
+        title = label + (title or name.replace("_", " ").capitalize())
         io.write_table(frame, path := self.path(f"{name}.tsv"))
         self._handed.put("table", name, {"name": name, "file": path.name, "title": title, "rows": len(frame)})
         if not shareable:
@@ -249,19 +262,20 @@ class Report:
         self.show_inputs()
         handed, source = self._handed.all, _SOURCES["own" if self.inputs.files else self.inputs.source]
         no_verdict = "" if self.judging else f"This run used {source}; verdicts need the papers' data alone."
-        ours = handed("claim")
-        rows = [ledger.judged(claim, ours.get(key), no_verdict, self._changed) for key, claim in self._claims.items()]
+        ours, changed = handed("claim"), self.parameters.changed
+        rows = [ledger.judged(claim, ours.get(key), no_verdict, changed) for key, claim in self._claims.items()]
         verdicts = pd.DataFrame(rows, columns=ledger.COLUMNS)
         checks = pd.DataFrame(list(handed("check").values()), columns=["check", "ours", "criterion", "passed"])
         self.table("claims", verdicts, 0, "The paper's claims", simulated=False)
         self.table("checks", checks, 0, "Checks against what is known of the example", simulated=False)
         self.path("metrics.json").write_text(json.dumps(handed("metric"), indent=1) + "\n", encoding="utf-8")
-        paragraph = self._methods()
+        used = "the authors' own files" if self.inputs.source == "own" else self._source
+        paragraph = methods.compose(used, list(handed("methods")), self.inputs, self.parameters)
         self.path("methods.txt").write_text(methods.as_text(paragraph), encoding="utf-8")
         summary = {
             "source": self.inputs.source,
             "simulated": self.simulated,
-            "as_published": self.judging and not self._changed,
+            "as_published": self.judging and not changed,
             "findings": list(handed("finding")),
             "cautions": self.inputs.log.cautions,
             "methods": paragraph,
@@ -296,20 +310,9 @@ class Report:
         if summary["skipped"]:
             display.remark("; ".join(row["step"] for row in summary["skipped"]) + ".", "Left out:")
         # The runner builds its results in a hidden folder, and moves them into the report afterwards.
-        place = f"the run's folder, {self.name}" if "OMICSLIB_CHANGED" in os.environ else self.folder
+        where = f"the run's folder, {self.name}" if "OMICSLIB_CHANGED" in os.environ else self.folder
         saved = f"{counted(len(summary['tables']), 'table')}, {counted(len(summary['figures']), 'figure')}"
-        display.remark(f"{saved} and methods.txt are in {place}", "Saved:")
-
-    def _methods(self) -> dict[str, Any]:
-        source = "the authors' own files" if self.inputs.source == "own" else self._source
-        # The files are named in the notes, and the choice of public cohorts means nothing on other data.
-        unsaid = ["data", *self.inputs.files, *(_PUBLIC_CHOICES if self.inputs.source != "paper" else ())]
-        stated = {name: value for name, value in self.parameters.stated().items() if name not in unsaid}
-        return methods.compose(source, list(self._handed.all("methods")), self.inputs.notes, stated)
-
-    @property
-    def _changed(self) -> dict[str, Any] | None:
-        return self.parameters.changed
+        display.remark(f"{saved} and methods.txt are in {where}", "Saved:")
 
     def _follow_cells(self) -> None:
         """Have the kernel tell this report, and no earlier one, when a cell starts and ends."""
@@ -339,65 +342,19 @@ class Report:
         if self._read_with is None:
             return
         self.parameters.refresh()
-        if unread := _differing(self._read_with, _for_inputs(self.parameters)):
+        if unread := _differing(self._read_with, self.parameters.for_inputs()):
             raise InputError(f"{a_few(unread)} changed after the set-up cell ran: run that cell and all below it again")
-        stale: dict[str, list[str]] = {}
+        stale: dict[str, list[Hashable]] = {}
         for entries in self._handed.cells.values():
             for parameter in _differing(entries.get(("parameters", None), self.parameters), self.parameters):
-                stale.setdefault(parameter, []).extend(str(name) for kind, name in entries if kind in _RESULTS)
-        for parameter, names in stale.items():
-            if names:
-                made = f"These were made before `{parameter}` changed: {a_few(dict.fromkeys(names), 20)}"
-                self.inputs.log.caution(f"{made}. Run all cells to bring them up to date.")
+                stale.setdefault(parameter, []).extend(name for kind, name in entries if kind in ("table", "figure"))
+        for parameter in filter(stale.get, stale):
+            made = f"These were made before `{parameter}` changed: {a_few(dict.fromkeys(stale[parameter]), 20)}"
+            self.inputs.log.caution(f"{made}. Run all cells to bring them up to date.")
 
     def _file(self, name: str) -> Path:
         self._handed.put("file", name)
         return self._folder.file(name)
-
-    def _labelled(self, text: str, simulated: bool | None) -> str:
-        return f"Simulated data. {text}" if (self.simulated if simulated is None else simulated) else text
-
-    def _picture(
-        self,
-        name: str,
-        drawing: Figure | Axes,
-        caption: str,
-        simulated: bool | None,
-        data: Data,
-        letters: bool = True,
-        live: bool = False,
-    ) -> Any:
-        rendered, files = self._render(drawing, self._formats, letters, simulated), {}
-        for kind, content in rendered.items():
-            files[kind] = self._folder.name(f"{name}.{kind}", "figures")
-            self._file(files[kind]).write_bytes(content)
-        if data is not None:
-            is_table = isinstance(data, str)
-            files["data"] = (
-                self._folder.name(f"{data}.tsv") if is_table else self._folder.name(f"{name}.tsv", "figures")
-            )
-            if not is_table:
-                io.write_table(data, self._file(files["data"]))
-        labelled = self._labelled(caption, simulated)
-        self._handed.put("figure", name, {"name": name, "caption": labelled, "files": files})
-        handle = display.picture(rendered["png"], labelled, files, **{"display_id": True} if live else {})
-        display.remark(caption, self._labelled("", simulated).strip())
-        return handle
-
-    def _render(
-        self, drawing: Figure | Axes, formats: Sequence[str], letters: bool, simulated: bool | None
-    ) -> dict[str, bytes]:
-        figure = drawing.get_figure(root=True)
-        assert figure is not None
-        return figures.render(figure, formats, letters, self.simulated if simulated is None else simulated)
-
-
-def _for_inputs(parameters: Mapping[str, Any]) -> dict[str, Any]:
-    """The parameters that say what is read, and how."""
-    known = {"data", "scale", "batch", *FILES, *(name for paper in PAPERS for name in paper.files)}
-    if not isinstance(settings := parameters.get("settings") or {}, Mapping):
-        raise InputError(f'`settings` must map names to values, as in {{"separator": ";"}}; it is {settings!r}')
-    return {name: value for name, value in parameters.items() if name in known or is_setting(name)} | dict(settings)
 
 
 def _differing(first: Mapping[str, Any], second: Mapping[str, Any]) -> list[str]:

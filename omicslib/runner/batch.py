@@ -6,13 +6,13 @@ import os
 import socket
 import threading
 import time
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 
@@ -22,8 +22,9 @@ from omicslib.errors import InputError
 from omicslib.runner import kernel, pages, record, site
 from omicslib.runner.kernel import Job, Outcome
 
-Backend = Callable[[Sequence[Job]], Generator[tuple[int, Outcome], None, None]]
+Finished = Generator[tuple[int, Outcome], None, None]  # each job's index and outcome
 Waiting = list[tuple["Run", record.Conditions]]
+Results = Generator["Result", None, None]
 _BYTES_PER_JOB = 2e9
 _CONNECT_SECONDS = 15
 
@@ -51,8 +52,7 @@ class Run:
         return self.folder.with_name(f"{self.folder.name}.failed.ipynb")
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(NamedTuple):
     """A run and its outcome; `kept` if the results were there already."""
 
     run: Run
@@ -91,45 +91,39 @@ def plan(runs: Sequence[Run], resume: bool = False) -> tuple[list[Result], Waiti
     return kept, waiting
 
 
-def run_all(
-    waiting: Waiting, out: Path, limits: Limits, backend: Backend | None = None
-) -> Generator[Result, None, None]:
+def run_all(waiting: Waiting, out: Path, limits: Limits, cluster: "Cluster | None" = None) -> Results:
     """Yield each run's result as it finishes. Closing the generator stops the kernels that still run."""
     if not waiting:
         return
     (at_once, threads), started = limits.divide(len(waiting)), datetime.now(UTC).isoformat(timespec="microseconds")
+    threads = (limits.threads or 1) if cluster else threads  # a worker runs as many jobs at once as it has threads
     with record.scratch(out) as scratch:
         jobs = [
             Job(run.notebook.path, run.parameters, Path.cwd(), scratch, threads, limits.timeout, run.variables)
             for run, _ in waiting
         ]
-        with closing(backend(jobs) if backend else _here(jobs, at_once)) as finished:
+        with closing(cluster.run(jobs) if cluster else _here(jobs, at_once)) as finished:
             for index, outcome in finished:
                 run, state = waiting[index]
                 yield Result(run, outcome, renamed=_settle(run, state, outcome, started))
 
 
 def _settle(run: Run, state: record.Conditions, outcome: Outcome, started: str) -> list[Path]:
+    """Put a run that succeeded in place, and return the user's files that had to be renamed."""
     if outcome.folder and outcome.traceback:
         (outcome.folder / run.notebook.path.name).replace(run.crashed)
-    elif outcome.folder and not outcome.error:
-        facts = {
-            "title": run.notebook.title,
-            "given": list(run.parameters),
-            "started": started,
-            "finished": datetime.now(UTC).isoformat(timespec="seconds"),
-            "seconds": round(outcome.seconds, 1),
-            "cpu_seconds": round(outcome.cpu_seconds, 1),
-            "peak_bytes": outcome.peak_bytes,
-        }
-        record.write(outcome.folder, state, **facts)
-        run.crashed.unlink(missing_ok=True)
-        with site.replacing(run.folder):
-            return record.put_in_place(outcome.folder, run.folder, pages.is_ours)
-    return []
+    if outcome.error or not outcome.folder:
+        return []
+    facts: dict[str, Any] = {"title": run.notebook.title, "given": list(run.parameters), "started": started}
+    facts |= {"finished": datetime.now(UTC).isoformat(timespec="seconds"), "seconds": round(outcome.seconds, 1)}
+    facts |= {"cpu_seconds": round(outcome.cpu_seconds, 1), "peak_bytes": outcome.peak_bytes}
+    record.write(outcome.folder, state, facts)
+    run.crashed.unlink(missing_ok=True)
+    with site.replacing(run.folder):
+        return record.put_in_place(outcome.folder, run.folder, pages.is_ours)
 
 
-def _here(jobs: Sequence[Job], at_once: int) -> Generator[tuple[int, Outcome], None, None]:
+def _here(jobs: Sequence[Job], at_once: int) -> Finished:
     stop, pool = threading.Event(), ThreadPoolExecutor(at_once)
     try:
         futures = {pool.submit(kernel.execute, job, stop): index for index, job in enumerate(jobs)}
@@ -141,9 +135,9 @@ def _here(jobs: Sequence[Job], at_once: int) -> Generator[tuple[int, Outcome], N
 
 
 class Cluster:
-    """A connection to a scheduler. Its `run` is a backend for `run_all`."""
+    """A connection to a Dask scheduler."""
 
-    def __init__(self, address: str, threads: int | None = None, patience: float = 600) -> None:
+    def __init__(self, address: str, patience: float = 600) -> None:
         try:
             from distributed import Client
         except ImportError as error:
@@ -153,31 +147,21 @@ class Cluster:
         try:
             self.client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
-            raise InputError(
-                f"no Dask scheduler answers at {address}: start one with `dask scheduler` ({error})"
-            ) from error
+            raise InputError(f"no Dask scheduler answers at {address} ({error}): start `dask scheduler`") from error
         self.patience = patience
-        self.threads = threads or 1  # a worker runs as many jobs at once as it has threads
-
-    def count(self) -> int:
-        return len(self.client.nthreads())
 
     def close(self) -> None:
         self.client.close()
 
-    def run(self, jobs: Sequence[Job]) -> Generator[tuple[int, Outcome], None, None]:
-        """Yield each job's index and outcome. The scheduler gives the job of a worker that dies to another."""
+    def run(self, jobs: Sequence[Job]) -> Finished:
+        """Run the jobs. The scheduler gives the job of a worker that dies to another."""
         from distributed import KilledWorker
         from distributed import as_completed as in_turn
 
         library = record.library_state()
         folders = {name: os.environ[name] for name in ("OMICSLIB_DATA", "OMICSLIB_CACHE") if name in os.environ}
-        futures = {
-            self.client.submit(
-                _on_worker, replace(job, threads=self.threads, variables=job.variables | folders), library, pure=False
-            ): index
-            for index, job in enumerate(jobs)
-        }
+        sent = [replace(job, variables=job.variables | folders) for job in jobs]
+        futures = {self.client.submit(_on_worker, job, library, pure=False): index for index, job in enumerate(sent)}
         for future in self._as_they_finish(in_turn(futures, loop=self.client.loop)):
             try:
                 outcome = future.result()
@@ -199,12 +183,11 @@ class Cluster:
                 continue
             time.sleep(0.2)
             with suppress(OSError):  # a lost scheduler cancels the futures, which says more
-                last_seen = time.monotonic() if self.client.status == "running" and self.count() else last_seen
+                if self.client.status == "running" and self.client.nthreads():
+                    last_seen = time.monotonic()
             if last_seen and time.monotonic() - last_seen > self.patience:
-                raise InputError(
-                    f"there has been no worker for {self.patience:g} s (--patience sets it); start new ones, and the "
-                    "same command goes on from here"
-                )
+                advice = "start new ones, and the same command goes on from here"
+                raise InputError(f"there has been no worker for {self.patience:g} s (--patience sets it); {advice}")
 
 
 def _on_worker(job: Job, library: dict[str, Any]) -> Outcome:

@@ -1,6 +1,7 @@
 """An executed notebook's cells as HTML that needs no script and no network: equations become MathML."""
 
 import ast
+import functools
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -34,11 +35,9 @@ def render(book: dict[str, Any], links: Mapping[str, str] | None = None, files: 
     """
     renderer, parts = _Renderer(links or {}, without_title=files), []
     markdown = MarkdownWithMath(renderer)
-    tagged = {
-        tag: "".join(cell["source"]) for cell in book["cells"] for tag in cell.get("metadata", {}).get("tags", [])
-    }
+    tagged = {tag: "".join(cell["source"]) for cell in book["cells"] for tag in cell["metadata"].get("tags", [])}
     for cell in book["cells"]:
-        source, tags = "".join(cell["source"]), cell.get("metadata", {}).get("tags", [])
+        source, tags = "".join(cell["source"]), cell["metadata"].get("tags", [])
         if cell["cell_type"] == "markdown":
             parts.append(f'<div class="prose">{_with_tables(markdown.render(source), renderer)}</div>')
         elif cell["cell_type"] == "code" and source.strip() and "injected-parameters" not in tags:
@@ -51,6 +50,11 @@ def render(book: dict[str, Any], links: Mapping[str, str] | None = None, files: 
     return Body(Markup("\n".join(parts)), renderer.sections)
 
 
+@functools.cache
+def prose(markdown: str) -> Body:
+    return render({"cells": [{"cell_type": "markdown", "source": markdown, "metadata": {}}]})
+
+
 def view_of(file: str) -> str:
     """Where the searchable view of a run's table lies, from the run's folder."""
     return f"views/{file.removesuffix('.tsv').replace('/', '--')}.html"
@@ -58,20 +62,17 @@ def view_of(file: str) -> str:
 
 def _as_run(defaults: str, injected: str) -> str:
     """The cell of parameters with this run's values in place of the defaults."""
-
-    def assignments(code: str) -> dict[str, ast.expr]:
-        return {
-            ast.unparse(line.targets[0]): line.value for line in ast.parse(code).body if isinstance(line, ast.Assign)
-        }
-
-    given, lines = assignments(injected), defaults.encode().split(b"\n")
-    for name, old in reversed(assignments(defaults).items()):
+    given = {name: ast.get_source_segment(injected, value) or "" for name, value in _assignments(injected).items()}
+    lines = defaults.encode().split(b"\n")
+    for name, old in reversed(_assignments(defaults).items()):
         if name in given and old.end_lineno:
             start, end = lines[old.lineno - 1][: old.col_offset], lines[old.end_lineno - 1][old.end_col_offset :]
-            lines[old.lineno - 1 : old.end_lineno] = [
-                start + (ast.get_source_segment(injected, given[name]) or "").encode() + end
-            ]
+            lines[old.lineno - 1 : old.end_lineno] = [start + given[name].encode() + end]
     return b"\n".join(lines).decode()
+
+
+def _assignments(code: str) -> dict[str, ast.expr]:
+    return {ast.unparse(line.targets[0]): line.value for line in ast.parse(code).body if isinstance(line, ast.Assign)}
 
 
 def _links(files: Mapping[str, str]) -> str:
@@ -108,10 +109,9 @@ def _output(output: dict[str, Any], markdown: MarkdownWithMath, with_files: bool
         links = {names[each]: view_of(file) if each == "data" else file for each, file in files.items()}
         return f'<a class="figure" href="{quote(files["png"])}">{image}</a>{_links(links)}'
     if html := data.get("text/html") or data.get("image/svg+xml"):
-        html, file = _with_tables(html, markdown.renderer), ours.get("table")
-        return html + (
-            _links({"Search and sort all rows": view_of(file), f"Download {escape(file)}": file}) if file else ""
-        )
+        file = ours.get("table")
+        links = _links({"Search and sort all rows": view_of(file), f"Download {escape(file)}": file}) if file else ""
+        return _with_tables(html, markdown.renderer) + links
     if text := data.get("text/markdown") or data.get("text/latex"):
         return markdown.render(text)
     if "application/vnd.jupyter.widget-view+json" in output.get("data", {}):

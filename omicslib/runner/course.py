@@ -8,10 +8,12 @@ import nbformat
 FOLDED = {"setup", "closing", "exercise"}
 POINTS = {"exercise": 1, "assignment": 5}
 
+_NBGRADER = {"schema_version": 3, "grade": False, "solution": False, "locked": False, "task": False}
 _SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n.*?### END SOLUTION *$", re.MULTILINE | re.DOTALL)
 _FOR_STUDENTS = """\
 > **Student edition.** Write your code in place of each `raise NotImplementedError()`, and run the check below it: it
-> says what is wrong. The rest of the notebook runs without your answers."""
+> says what is wrong. The rest of the notebook runs without your answers. Its outputs are cleared, and the quoted
+> remarks describe a run with `data = "paper"`."""
 
 
 def mark(book: Any) -> None:
@@ -24,9 +26,10 @@ def mark(book: Any) -> None:
         if kinds := tags & POINTS.keys():
             function = re.search(r"^def (\w+)", cell.source, re.MULTILINE)
             task, points = function[1] if function else f"cell_{number}", POINTS[kinds.pop()]
-            cell.metadata["nbgrader"] = _nbgrader(task, solution=True)
+            cell.metadata["nbgrader"] = _NBGRADER | {"grade_id": task, "solution": True}
         elif "check" in tags and task:
-            cell.metadata["nbgrader"] = _nbgrader(f"check_{task}", grade=True, locked=True, points=points)
+            graded = {"grade_id": f"check_{task}", "grade": True, "locked": True, "points": points}
+            cell.metadata["nbgrader"] = _NBGRADER | graded
             task = ""
 
 
@@ -42,19 +45,9 @@ def student_edition(book: Any) -> Any:
         if POINTS.keys() & tags:
             cell.source = _SOLUTION.sub(r"\1# YOUR CODE HERE\n\1raise NotImplementedError()", cell.source)
             cell.metadata.pop("jupyter", None)
+        elif "parameters" in tags:
+            cell.source = re.sub(r"[.,] (the |which the )?saved outputs.*", "", cell.source, flags=re.IGNORECASE)
         elif "check" in tags:
             cell.metadata["tags"] = [*tags, "raises-exception"]  # so that Run All goes on past an unanswered one
     book.cells.insert(1, nbformat.v4.new_markdown_cell(_FOR_STUDENTS, id="student-edition"))
     return book
-
-
-def _nbgrader(name: str, **roles: Any) -> dict[str, Any]:
-    return {
-        "schema_version": 3,
-        "grade_id": name,
-        "grade": False,
-        "solution": False,
-        "locked": False,
-        "task": False,
-        **roles,
-    }

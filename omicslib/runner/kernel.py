@@ -27,14 +27,7 @@ from papermill.parameterize import parameterize_notebook
 from omicslib.base import results
 from omicslib.runner.record import WANTED
 
-THREAD_LIMITS = (
-    "OMP_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",
-    "NUMBA_NUM_THREADS",
-)
-
+THREAD_LIMITS = ("VECLIB_MAXIMUM_THREADS", *(f"{name}_NUM_THREADS" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")))
 _SILENT = logging.Logger(__name__, logging.CRITICAL + 1)  # what went wrong is in the Outcome
 _START = """
 import atexit, gc, sys
@@ -42,7 +35,7 @@ sys.modules["debugpy"] = None  # nobody can attach a debugger here, and it is ha
 gc.set_threshold(20_000)  # by default, a fifth of the time of imports and figures goes into searching for garbage
 atexit.register(gc.freeze)  # and there is no need to search for it on the way out
 from ipykernel.kernelapp import launch_new_instance
-launch_new_instance()
+launch_new_instance([*sys.argv[1:], "--HistoryManager.enabled=False"])
 """
 
 
@@ -118,30 +111,15 @@ async def _supervise(book: Any, job: Job, folder: Path, private: Path, stop: thr
     # With no folders to search, the only kernel is this interpreter's. Sockets in a private folder cannot collide
     # with those of a kernel that starts at the same moment, as ports can; their paths may have about 100 bytes.
     sockets = {"transport": "ipc", "ip": str(private / "k")} if os.name == "posix" and len(bytes(private)) < 90 else {}
-    specs = KernelSpecManager(kernel_dirs=[])
-    manager = AsyncKernelManager(
-        kernel_spec_manager=specs, connection_file=str(private / "k.json"), log=_SILENT, **sockets
-    )
-    manager.kernel_spec.argv = [sys.executable, "-Pc", _START, "-f", "{connection_file}"]  # type: ignore[union-attr]
-    client = NotebookClient(
-        book,
-        km=manager,
-        log=_SILENT,
-        record_timing=False,
-        coalesce_streams=True,
-        store_widget_state=False,
-        startup_timeout=300,
-    )
+    specs, connection = KernelSpecManager(kernel_dirs=[]), str(private / "k.json")
+    manager: Any = AsyncKernelManager(kernel_spec_manager=specs, connection_file=connection, log=_SILENT, **sockets)
+    manager.kernel_spec.argv = [sys.executable, "-Pc", _START, "-f", "{connection_file}"]
+    outputs = {"record_timing": False, "coalesce_streams": True, "store_widget_state": False}
+    client = NotebookClient(book, km=manager, log=_SILENT, startup_timeout=300, **outputs)
     start, peak, cpu, error, traceback, succeeded, refused = time.monotonic(), 0, 0.0, "", "", False, False
     with (private / "log").open("wb") as log:
-        await manager.start_kernel(
-            cwd=str(job.cwd),
-            env=_environment(job, folder, private),
-            stdout=log,
-            stderr=log,
-            extra_arguments=["--HistoryManager.enabled=False"],
-        )
-    child = manager.provisioner.process  # type: ignore[union-attr]
+        await manager.start_kernel(cwd=str(job.cwd), env=_environment(job, folder, private), stdout=log, stderr=log)
+    child = manager.provisioner.process
     running = asyncio.create_task(client.async_execute())
     try:
         while not running.done():

@@ -63,9 +63,8 @@ def check_folder(out: Path, sweep: bool = False) -> None:
         if path.exists() and _GENERATOR not in path.read_bytes():
             raise InputError(f"{path} was not written by omicslib and would be overwritten: give another --out")
     if (out / "index.html").exists() and sweep != (b"<title>Sweep of " in (out / "index.html").read_bytes()):
-        raise InputError(
-            f"{out} holds {'a report' if sweep else 'a sweep'}, whose index.html would be lost: give another --out"
-        )
+        held = "a report" if sweep else "a sweep"
+        raise InputError(f"{out} holds {held}, whose index.html would be lost: give another --out")
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[Any]], shown: int | None = None) -> Markup:
@@ -124,21 +123,17 @@ def _wrapped(cell: Any) -> Markup:
     """A cell that wraps only between words, which a browser would also do inside 1e-05 and TCGA-A1-0002."""
     if isinstance(cell, Markup):
         return cell
-    whole = Markup("<span>{}</span>")
-    return Markup(" ").join(
-        Markup("<wbr>").join(
-            whole.format(piece) if re.search(r".[^\w.,]\S", piece) else piece for piece in _pieces(word)
-        )
-        for word in str(cell).split(" ")
-    )
+    return Markup(" ").join(Markup("<wbr>").join(map(_unbroken, _pieces(word))) for word in str(cell).split(" "))
+
+
+def _unbroken(piece: str) -> str:
+    return Markup("<span>{}</span>").format(piece) if re.search(r".[^\w.,]\S", piece) else piece
 
 
 @functools.cache
 def _templates() -> Environment:
-    loader = PackageLoader("omicslib.runner")
-    environment = Environment(
-        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
+    environment = Environment(loader=PackageLoader("omicslib.runner"), autoescape=True, undefined=StrictUndefined)
+    environment.trim_blocks = environment.lstrip_blocks = True
     environment.filters |= {"as_text": as_text, "wrapped": _wrapped}
     environment.globals["table"] = table
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}

@@ -24,8 +24,8 @@ class _Loader(yaml.BaseLoader):
     """Leaves each value as text, so that `no`, `1e-3` and `007` are typed by the default and not by YAML."""
 
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
-        # An entry that is `null` without quotes was not given.
-        node.value = [(key, value) for key, value in node.value if not _is_null(value)]
+        null = ("null", "Null", "NULL", "~", "")  # an entry that is one of these, without quotes, was not given
+        node.value = [(key, value) for key, value in node.value if value.value not in null or value.style]
         return super().construct_mapping(node, deep)
 
 
@@ -38,11 +38,11 @@ def once_each(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     return given
 
 
-def from_files(paths: Iterable[Path], notebooks: Sequence[Notebook]) -> dict[str, Text]:
+def from_files(paths: Iterable[str], notebooks: Sequence[Notebook]) -> dict[str, Text]:
     """The entries of papermill's parameter files. These serve many notebooks, so any shipped one may know a name."""
     given: dict[str, Text] = {}
     for path in paths:
-        if not isinstance(content := load(path.expanduser().read_bytes(), str(path)), dict):
+        if not isinstance(content := load(Path(path).expanduser().read_bytes(), path), dict):
             raise InputError(f"{path}: expected a line `NAME: VALUE` for each parameter")
         settings = content["settings"] if isinstance(content.get("settings"), dict) else {}
         check_names([*notebooks, *map(describe, shipped())], [*content, *settings], f"{path}: ")
@@ -84,9 +84,7 @@ def typed(notebook: Notebook, given: Mapping[str, Text]) -> dict[str, Any]:
             alone = isinstance(default, str) and isinstance(text, list) and len(text) < 2
             values[name] = convert(name, next(iter(text), "") if alone else text, default)
     if values.get("data", DATA[0]) not in DATA:
-        raise InputError(
-            f"data is 'example' or 'paper', not {values['data']!r}; a file goes in a parameter such as expression"
-        )
+        raise InputError(f"data is 'example' or 'paper', not {values['data']!r}; give a file as expression, say")
     return with_settings(notebook, values, given)
 
 
@@ -98,21 +96,15 @@ def with_settings(notebook: Notebook, values: dict[str, Any], given: Mapping[str
     return values
 
 
-def allowed(notebooks: Sequence[Notebook], given: Mapping[str, Text]) -> tuple[list[Notebook], dict[str, str]]:
-    """The notebooks that can analyse the given files, and why each of the others cannot. With no files, all can."""
-    files = files_among(notebooks, given)
-    chosen, others = [], {}
-    for notebook in notebooks:
-        several = [name for name in files if isinstance(given[name], list) and len(given[name]) > 1]
-        if files and (lacks := notebook.lacks(given)):
-            others[notebook.name] = f"needs {', and '.join(lacks)}"
-        elif files and not files & notebook.defaults.keys():
-            others[notebook.name] = "takes none of these files"
-        elif single := [name for name in several if isinstance(notebook.defaults.get(name), str)]:
-            others[notebook.name] = f"takes one file as {single[0]}"
-        else:
-            chosen.append(notebook)
-    return chosen, others
+def why_not(notebook: Notebook, given: Mapping[str, Text], files: set[str]) -> str:
+    """Why a notebook cannot analyse the user's `files`, or "" if it can or there are none."""
+    present = {name for name, value in given.items() if value} | {f"--data {given.get('data')}"}
+    if files and (lacks := [need for need in notebook.needs if present.isdisjoint(need.split(" or "))]):
+        return f"needs {', and '.join(lacks)}"
+    if files and files.isdisjoint(notebook.defaults):
+        return "takes none of these files"
+    several = [name for name in sorted(files) if isinstance(given[name], list) and len(given[name]) > 1]
+    return next((f"takes one file as {name}" for name in several if isinstance(notebook.defaults.get(name), str)), "")
 
 
 def files_among(notebooks: Sequence[Notebook], given: Mapping[str, Text]) -> set[str]:
@@ -199,10 +191,6 @@ def texts_in(value: Any) -> Iterator[str]:
     elif isinstance(value, Iterable):
         for item in value.values() if isinstance(value, Mapping) else value:
             yield from texts_in(item)
-
-
-def _is_null(node: Any) -> bool:
-    return isinstance(node, yaml.ScalarNode) and not node.style and node.value in ("null", "Null", "NULL", "~", "")
 
 
 def _items(text: str) -> list[str]:

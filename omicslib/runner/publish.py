@@ -1,9 +1,11 @@
 """Handing the notebooks on: to a checkout, with their results on the papers' data, and to a user's folder, to edit."""
 
+import os
 import re
-from collections.abc import Collection, Generator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
 from io import BytesIO
 from itertools import chain
 from pathlib import Path
@@ -20,19 +22,16 @@ from omicslib.runner import batch, course, record
 from omicslib.runner.kernel import Outcome
 from omicslib.runner.parameters import typed
 
+_LINK = r"\[([^][]+)\]\(([\w./-]+\.\w+)((?:#[^)\s]*)?)\)"  # its text, a file of the repository, and an anchor
 _TRANSIENT = ("papermill", "execution", "widgets")  # metadata that a run leaves
-_FOR_TEACHERS = "teaching.md"
 
 
 def copy(folder: Path, student: bool = False) -> None:
     """Copy the shipped notebooks, grids and manual into a folder, unless a file there would be overwritten."""
     targets = {path: folder / path.name for path in shipped()}
-    targets |= {
-        path: folder / part / path.relative_to(bundled(part))
-        for part in ("grids", "docs")
-        for path in sorted(bundled(part).rglob("*"))
-        if path.suffix in (".yaml", ".md") and not (student and path.name == _FOR_TEACHERS)
-    }
+    for path in [*bundled("grids").glob("*.yaml"), *bundled("docs").rglob("*.md"), bundled("data/README.md")]:
+        if not (student and path.name == "teaching.md"):
+            targets[path] = folder / path.relative_to(bundled(""))
     if taken := [target for target in targets.values() if target.exists()]:
         raise InputError(f"{taken[0]} exists already and may hold your edits: give another folder")
     for source, target in targets.items():
@@ -40,8 +39,14 @@ def copy(folder: Path, student: bool = False) -> None:
         text = source.read_text(encoding="utf-8")
         if student and source.suffix == ".ipynb":
             text = nbformat.writes(course.student_edition(nbformat.reads(text, as_version=4))) + "\n"
-        # The copies lie beside docs/, not in notebooks/, so the links between the two change.
-        target.write_text(text.replace("](../docs/", "](docs/").replace("](../notebooks/", "](../"), encoding="utf-8")
+        target.write_text(re.sub(_LINK, partial(_relinked, source, targets), text), encoding="utf-8")
+
+
+def _relinked(source: Path, targets: Mapping[Path, Path], link: re.Match[str]) -> str:
+    """A Markdown link, led from one copy to the other. One to a file that is not copied becomes plain text."""
+    copied = targets.get(Path(os.path.normpath(source.parent / link[2])))
+    path = copied and Path(os.path.relpath(copied, targets[source].parent)).as_posix()
+    return f"[{link[1]}]({path}{link[3]})" if path else link[1]
 
 
 def root_of(notebooks: Sequence[Notebook]) -> Path:
@@ -52,25 +57,22 @@ def root_of(notebooks: Sequence[Notebook]) -> Path:
     return folder.parent
 
 
-def reproduce(
-    notebooks: Sequence[Notebook], out: Path, limits: batch.Limits, force: bool = False
-) -> Generator[batch.Result, None, None]:
+def reproduce(notebooks: Sequence[Notebook], out: Path, limits: batch.Limits, force: bool = False) -> batch.Results:
     """Run on the papers' data, publish each notebook as it finishes, and the scorecard once all the others are."""
     runs = [batch.Run(book, typed(book, {"data": "paper"}), out / book.name, book.name) for book in notebooks]
     complete = True
     for scorecard in (False, True):
         stage = [run for run in runs if (run.label == SCORECARD) == scorecard]
         if not complete:
-            yield from (
-                batch.Result(run, Outcome(error="not run, since it sums up a notebook that failed")) for run in stage
-            )
+            unmade = Outcome(error="not run, since it sums up a notebook that failed")
+            yield from (batch.Result(run, unmade) for run in stage)
             return
         kept, waiting = batch.plan(stage, resume=not force)
         with closing(batch.run_all(waiting, out, limits)) as finished:
             for result in chain(kept, finished):
                 error = result.outcome.error or _publish(result.run.notebook, result.run.folder)
                 complete = complete and not error
-                yield replace(result, outcome=replace(result.outcome, error=error))
+                yield result._replace(outcome=replace(result.outcome, error=error))
 
 
 def _publish(notebook: Notebook, run: Path) -> str:
@@ -79,9 +81,7 @@ def _publish(notebook: Notebook, run: Path) -> str:
     if past is None or past["notebook_sha256"] != record.source_checksum(notebook.path):
         return "the notebook was edited while it ran, and is left as it is: reproduce it again"
     private = (results.read(run / "report.json") or {}).get("private", [])
-    public = [
-        name for name in past["files"] if name not in (*private, notebook.path.name, "report.json", "methods.txt")
-    ]
+    public = past["files"].keys() - {*private, notebook.path.name, "report.json", "methods.txt"}
     # A figure's data stays in the run: it may be a part of public data that is not ours to pass on.
     figures = {Path(name).name: run / name for name in public if name.startswith("figures/") and name.endswith(".png")}
     _mirror(figures, root / "figures" / notebook.name)
@@ -114,6 +114,7 @@ def _cleaned(source: Path, run: Path, private: Collection[str]) -> str:
     own = _lasting(nbformat.read(source, as_version=4).metadata)
     book.metadata = own | {"kernelspec": book.metadata.kernelspec, "language_info": {"name": "python"}}
     book.cells = [cell for cell in book.cells if "injected-parameters" not in cell.metadata.get("tags", [])]
+    course.mark(book)
     count = 0
     for cell in book.cells:
         cell.metadata = _lasting(cell.metadata)
@@ -139,11 +140,7 @@ def _lasting(metadata: Mapping[str, Any]) -> dict[str, Any]:
 def _portable(text: str, root: Path) -> str:
     """Text without this machine's folders, memory addresses, or the random ids of pandas' styled tables."""
     text = re.sub(re.escape(str(root)) + r"\S*?/\.omicslib-partial-[^/]+/[^/]+/", "runs/", text)
-    for folder, name in (
-        (data_folder(), "$OMICSLIB_DATA"),
-        (cache_folder(), "$OMICSLIB_CACHE"),
-        (root, "."),
-        (bundled(""), "."),
-    ):
+    names = {data_folder(): "$OMICSLIB_DATA", cache_folder(): "$OMICSLIB_CACHE", root: ".", bundled(""): "."}
+    for folder, name in names.items():
         text = text.replace(f"{folder}/", f"{name}/")
     return re.sub(r"\bT_[0-9a-f]{5}(?![0-9a-zA-Z])", "T_table", re.sub(r" at 0x[0-9a-fA-F]+(?=>)", "", text))

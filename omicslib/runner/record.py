@@ -63,12 +63,9 @@ class Conditions:
 
 def library_state() -> dict[str, Any]:
     """A checksum of the library's code and embedded data, and the versions of Python and the dependencies."""
-    code = list(_PACKAGE.rglob("*.py"))
-    data = [
-        bundled("data/manifest.tsv"),
-        *(path for part in ("example", "claims", "models") for path in bundled(f"data/{part}").rglob("*")),
-    ]
-    sums = sorted(f"{path.name} {checksum(path)}" for path in code + data if path.is_file())
+    data = [path for part in ("example", "claims", "models") for path in bundled(f"data/{part}").rglob("*")]
+    files = [*_PACKAGE.rglob("*.py"), bundled("data/manifest.tsv"), *data]
+    sums = sorted(f"{path.name} {checksum(path)}" for path in files if path.is_file())
     versions = {"python": platform.python_version(), "omicslib": version("omicslib")}
     for name in sorted({re.split(r"[^\w.-]", line)[0] for line in requires("omicslib") or [] if "extra" not in line}):
         with suppress(PackageNotFoundError):
@@ -83,7 +80,7 @@ def source_checksum(path: Path) -> str:
     return _digest([[cell["cell_type"], "".join(cell["source"]), cell["metadata"].get("tags", [])] for cell in written])
 
 
-def write(folder: Path, conditions: Conditions, **facts: Any) -> None:
+def write(folder: Path, conditions: Conditions, facts: Mapping[str, Any]) -> None:
     """Record a finished run, with a checksum of every file in its folder."""
     files = {path.relative_to(folder).as_posix(): checksum(path) for path in files_in(folder)}
     content = {"format": FORMAT, **conditions.facts, "inputs": conditions.inputs(), **facts, "files": files}
@@ -140,10 +137,9 @@ def made_by_us(folder: Path) -> set[Path]:
         if folder.is_file() or files_in(folder):
             raise InputError(f"{folder} exists and is not a finished run of omicslib: move it, or give another --out")
         return set()
-    written = {
-        folder / name for name in [*(past["files"] if past else ()), *report.get("files", []), "report.json", NAME]
-    }
-    return written - set(edited(folder, past["files"] if past else report.get("checksums", {})))
+    written = [*(past["files"] if past else ()), *report.get("files", []), "report.json", NAME]
+    checksums = past["files"] if past else report.get("checksums", {})
+    return {folder / name for name in written} - set(edited(folder, checksums))
 
 
 def put_in_place(built: Path, target: Path, is_our_page: Callable[[Path], bool]) -> list[Path]:
@@ -154,16 +150,13 @@ def put_in_place(built: Path, target: Path, is_our_page: Callable[[Path], bool])
     """
     ours, past, renamed = made_by_us(target), of_run(target) or {"files": {}}, []
     for path in files_in(target):
-        name, page = path.relative_to(target), path.suffix == ".html" and path.is_file()
-        is_page = page and ".edited" not in path.name
-        is_page = is_page and (path.parent.name == "views" or path.stem == past.get("notebook"))
+        name, is_html = path.relative_to(target), path.suffix == ".html" and ".edited" not in path.name
+        is_page = is_html and path.is_file() and (path.parent.name == "views" or path.stem == past.get("notebook"))
         if path in ours or (is_page and is_our_page(path)):
             continue
         kept = built / name
         if kept.exists() or is_page or name.as_posix() in past["files"]:
-            kept = built / spare_name(
-                path, lambda new: new.exists() or (built / new.relative_to(target)).exists()
-            ).relative_to(target)
+            kept = spare_name(kept, lambda new: new.exists() or (target / new.relative_to(built)).exists())
             renamed.append(target / kept.relative_to(built))
         kept.parent.mkdir(parents=True, exist_ok=True)
         try:  # A second name for the same file, so that it is in one of the two folders whenever this is interrupted.
@@ -203,11 +196,9 @@ def files_in(folder: Path) -> list[Path]:
 
 
 def _stamp(path: Path) -> tuple[int, ...]:
-    try:
-        status = path.stat()
-    except OSError:
-        return ()
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    with suppress(OSError):
+        return (status := path.stat()).st_size, status.st_mtime_ns, status.st_ctime_ns
+    return ()
 
 
 @functools.cache

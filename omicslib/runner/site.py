@@ -117,7 +117,6 @@ def build(out: Path, not_run: Mapping[str, str] | None = None) -> Path:
     entries = _entries(out)
     for entry in entries:
         write_page(entry, entries)
-    write_glossary(out)
     pages.write(out / "index.html", "index.html", entries=entries, not_run=not_run or {})
     return out / "index.html"
 
@@ -126,26 +125,20 @@ def build(out: Path, not_run: Mapping[str, str] | None = None) -> Path:
 def replacing(folder: Path) -> Iterator[None]:
     """Keep a report's index true while a run's folder is replaced, even if the command is killed."""
     out = folder.parent
-    if (out / "sweep.json").exists():  # a sweep marks its points as pending beforehand
-        yield
-        return
-    others = [entry for entry in _entries(out) if entry.folder != folder]
-    if not (out / "glossary.html").exists():
+    if is_report := not (out / "sweep.json").exists():  # a sweep marks its points as pending beforehand
         write_glossary(out)
-    pages.write(out / "index.html", "index.html", entries=others, not_run={})
+        others = [entry for entry in _entries(out) if entry.folder != folder]
+        pages.write(out / "index.html", "index.html", entries=others, not_run={})
     yield
-    entries = _entries(out)
-    for entry in entries:
-        if not (entry.folder / f"{entry.name}.html").exists():
-            write_page(entry, entries)
-    pages.write(out / "index.html", "index.html", entries=entries, not_run={})
+    if is_report and (entry := entry_at(folder)):
+        write_page(entry, entries := _entries(out))
+        pages.write(out / "index.html", "index.html", entries=entries, not_run={})
 
 
 def write_glossary(out: Path) -> None:
     """Write the page of terms and references that the notebooks link to."""
     texts = [bundled(f"docs/{name}.md").read_text(encoding="utf-8") for name in ("glossary", "references")]
-    body = cells.render({"cells": [{"cell_type": "markdown", "source": text} for text in texts]})
-    pages.write(out / "glossary.html", "glossary.html", body=body)
+    pages.write(out / "glossary.html", "glossary.html", body=cells.prose("\n".join(texts)))
 
 
 def write_page(entry: Entry, entries: Sequence[Entry] = ()) -> None:

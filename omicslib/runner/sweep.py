@@ -1,11 +1,13 @@
 """One run for each point of a grid, with a summary that is kept up to date as points finish."""
 
+import hashlib
 import json
 import math
-from collections.abc import Collection, Generator, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import chain, count
+from itertools import count, product
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +16,37 @@ from filelock import FileLock, Timeout
 from matplotlib.ticker import MaxNLocator
 
 from omicslib import io
-from omicslib.base import results
+from omicslib.base import catalogue, results
+from omicslib.base.folders import bundled
 from omicslib.errors import InputError
-from omicslib.runner import batch, pages, record, site
-from omicslib.runner.batch import Result, Run
-from omicslib.runner.grid import Grid
+from omicslib.runner import batch, pages, parameters, record, site
+from omicslib.runner.batch import Cluster, Limits, Result, Run
 from omicslib.runner.parameters import as_text
+
+MOST_POINTS = 10_000
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The checked and typed values of each axis, the fixed ones, and the `metric` and `rule` to choose by."""
+
+    notebook: catalogue.Notebook
+    axes: dict[str, list[Any]]
+    fixed: dict[str, Any]
+    choose: dict[str, str]
+
+    def points(self) -> dict[str, dict[str, Any]]:
+        """Every combination of the axes' values, by the name of its folder."""
+        points = [dict(zip(self.axes, values, strict=True)) for values in product(*self.axes.values())]
+        names = [_folder_name(point) for point in points]
+        if len({name.casefold() for name in names}) < len(names):  # one folder, on macOS and Windows
+            names = [_folder_name(point, hashed=True) for point in points]
+        return dict(zip(names, points, strict=True))
+
+    def parameters(self, point: Mapping[str, Any]) -> dict[str, Any]:
+        """What the notebook is given at a point."""
+        declared = {name: value for name, value in point.items() if name in self.notebook.defaults}
+        return parameters.with_settings(self.notebook, self.fixed | declared, point)
 
 
 @dataclass(frozen=True)
@@ -35,24 +62,79 @@ class Point:
     report: dict[str, Any] = field(default_factory=dict)
 
 
+def define(target: str, axes: Mapping[str, str], fixed: Mapping[str, str], files: Sequence[str] = ()) -> Grid:
+    """The grid for a notebook's number or a YAML file. `axes` and `fixed` replace what it and parameter `files` say."""
+    is_file = target.lower().endswith((".yaml", ".yml"))
+    file: dict[str, Any] = _read(target) if is_file else {"notebook": target, "grid": {}}
+    own = file.get("parameters", {})
+    if both := (axes.keys() & fixed.keys()) | (file["grid"].keys() & own.keys()):
+        raise InputError(f"{min(both)} is both swept and fixed: keep one")
+    swept = {name: values for name, values in {**file["grid"], **axes}.items() if name not in fixed}
+    (notebook,) = catalogue.find([file["notebook"]])
+    parameters.check_names([notebook], [*swept, *own, *fixed])
+    if not swept:
+        raise InputError("there is nothing to sweep: give -g NAME V1,V2, or a YAML file with a grid")
+    values = {name: _axis(notebook, name, texts) for name, texts in swept.items()}
+    if (count := math.prod(map(len, values.values()))) > MOST_POINTS:
+        raise InputError(f"the grid has {count:,} points, and the limit is {MOST_POINTS:,}")
+    given = parameters.overlaid(parameters.overlaid({}, own), parameters.from_files(files, [notebook]))
+    given = parameters.overlaid(given, fixed)
+    given = {name: text for name, text in given.items() if not {name, name.rpartition(".")[2]} & swept.keys()}
+    return Grid(notebook, values, parameters.typed(notebook, given), file.get("choose") or _ready_rule(notebook, swept))
+
+
+def _read(name: str) -> dict[str, Any]:
+    path = parameters.as_file(name)
+    if path is None and Path(name).parent == Path("grids"):  # the ready grids, outside a checkout
+        path = parameters.as_file(str(bundled(name)))
+    if path is None:
+        raise InputError(f"{name}: no such file")
+    content = parameters.load(path.read_bytes(), name)
+    if isinstance(content, dict) and (unknown := content.keys() - {"notebook", "grid", "parameters", "choose"}):
+        raise InputError(f"{name}: {min(unknown)!r} is not one of notebook, grid, parameters and choose")
+    match {"parameters": {}, "choose": {"metric": "", "rule": ""}} | (content if isinstance(content, dict) else {}):
+        case {"notebook": str(), "grid": dict(), "parameters": dict(), "choose": {"metric": str(), "rule": str()}}:
+            return content
+    optional = "`parameters: {NAME: VALUE}` and `choose: {metric: NAME, rule: TEXT}`"
+    raise InputError(f"{name}: expected `notebook: NUMBER`, `grid: {{NAME: [V1, V2]}}` and, if any, {optional}")
+
+
+def _ready_rule(notebook: catalogue.Notebook, axes: Mapping[str, Any]) -> dict[str, str]:
+    """The rule of the ready grid that sweeps one of these parameters of this notebook, if there is one."""
+    for ready in map(_read, sorted(map(str, bundled("grids").glob("*.yaml")))):
+        if notebook.name.startswith(f"{ready['notebook']}_") and ready["grid"].keys() & axes.keys():
+            return ready.get("choose", {})
+    return {}
+
+
+def _axis(notebook: catalogue.Notebook, name: str, texts: parameters.Text) -> list[Any]:
+    if isinstance(texts, str):
+        one_list = isinstance(notebook.defaults.get(name), list | tuple) and texts.rfind("[") == 0  # such as [a,b]
+        texts = parameters.split(f"[{texts}]" if one_list else texts)
+    if not isinstance(texts, list) or not texts:
+        raise InputError(f"{name} needs a list of values to try, such as V1,V2")
+    values = [parameters.typed(notebook, {name: text}).get(name, text) for text in texts]  # a setting stays text
+    return list({repr(value): value for value in values}.values())
+
+
+def _folder_name(point: Mapping[str, Any], hashed: bool = False) -> str:
+    """`k=50,seed=1`. Where that is no safe name for a folder, what is safe of it and a checksum."""
+    whole = ",".join(f"{name}={parameters.as_text(point[name])}" for name in sorted(point))
+    safe = re.sub(r"[^A-Za-z0-9_=,.+-]+", "_", whole)[:100].rstrip(".")
+    plain = safe == whole and whole.count("=") == len(point) and not hashed
+    return whole if plain else f"{safe}-{hashlib.sha256(repr(sorted(point.items())).encode()).hexdigest()[:8]}"
+
+
 def default_folder(grid: Grid) -> Path:
     """`runs/sweep_NOTEBOOK`, with a number after it where that holds another sweep."""
     folders = (Path("runs", f"sweep_{grid.notebook.name}" + f"-{i}" * (i > 1)) for i in count(1))
     return next(folder for folder in folders if not _other_sweep(grid, folder))
 
 
-def run(
-    grid: Grid,
-    out: Path,
-    limits: batch.Limits,
-    force: bool = False,
-    backend: batch.Backend | None = None,
-    figures: str = "",
-) -> Generator[Result, None, None]:
+def run(grid: Grid, out: Path, limits: Limits, force: bool, cluster: Cluster | None, figures: str) -> batch.Results:
     """Yield each point's result as it finishes. Points whose results are current are kept, unless `force`."""
     runs = [Run(grid.notebook, grid.parameters(at), out / name, name, figures) for name, at in grid.points().items()]
-    _check_folder(grid, out)
-    with _sole_use(out):
+    with _take(grid, out):
         kept, waiting = batch.plan(runs, resume=not force)
         about = {"format": results.FORMAT, "notebook": grid.notebook.name, "grid": grid.axes, "parameters": grid.fixed}
         record.replace_file(out / "sweep.json", json.dumps(about, indent=2) + "\n")
@@ -62,7 +144,7 @@ def run(
         site.write_glossary(out)
         _summarise(grid, list(points.values()), out)
         yield from kept
-        with closing(batch.run_all(waiting, out, limits, backend)) as finished:
+        with closing(batch.run_all(waiting, out, limits, cluster)) as finished:
             try:
                 for number, result in enumerate(finished):
                     points[result.run.label] = _point(points[result.run.label], result, seen)
@@ -73,13 +155,19 @@ def run(
                 _summarise(grid, list(points.values()), out)
 
 
-def _check_folder(grid: Grid, out: Path) -> None:
+def _take(grid: Grid, out: Path) -> Any:
+    """A lock on the folder. One that holds anything which this sweep would overwrite is refused."""
     pages.check_folder(out, sweep=True)
     if other := _other_sweep(grid, out):
         raise InputError(f"{out} holds a sweep {other}, which would be lost: give another --out")
     for path in (out / "sweep.json", out / "summary.tsv"):
         if path.exists() and not results.read(out / "sweep.json", "notebook", "grid"):
             raise InputError(f"{path} was not written by omicslib and would be overwritten: give another --out")
+    out.mkdir(parents=True, exist_ok=True)
+    try:
+        return FileLock(out / ".sweep.lock").acquire(timeout=0)
+    except Timeout as error:
+        raise InputError(f"another sweep is writing to {out}: wait for it, or give another --out") from error
 
 
 def _other_sweep(grid: Grid, out: Path) -> str:
@@ -90,18 +178,9 @@ def _other_sweep(grid: Grid, out: Path) -> str:
         return f"of {earlier['notebook']}"
     if dropped := earlier["grid"].keys() - grid.axes.keys():
         return f"over {min(dropped)}"
-    then = json.loads(json.dumps(grid.notebook.defaults | earlier["parameters"]))
-    now = json.loads(json.dumps(grid.notebook.defaults | grid.fixed))
+    then, now = json.loads(json.dumps([grid.notebook.defaults | each for each in (earlier["parameters"], grid.fixed)]))
     others = [name for name in now if name not in grid.axes and then[name] != now[name]]
     return f"with {others[0]} = {then[others[0]]!r}" if others else ""
-
-
-def _sole_use(out: Path) -> Any:
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        return FileLock(out / ".sweep.lock").acquire(timeout=0)
-    except Timeout as error:
-        raise InputError(f"another sweep is writing to {out}: wait for it, or give another --out") from error
 
 
 def _point(point: Point, result: Result, seen: dict[Path, str | None]) -> Point:
@@ -125,27 +204,18 @@ def _summarise(grid: Grid, points: Sequence[Point], out: Path) -> None:
     metrics = list(dict.fromkeys(name for point in points for name in point.metrics))
     taken = {*names, "status", "cause", "folder"}
     columns = [*names, "status", *(f"metric.{name}" if name in taken else name for name in metrics), "cause", "folder"]
-    rows = [
-        [
-            *(as_text(point.parameters[name]) for name in names),
-            point.status,
-            *(point.metrics.get(name) for name in metrics),
-            point.error,
-            point.name if point.status == "ok" else "",
-        ]
-        for point in points
-    ]
+    rows = []
+    for point in points:
+        given, folder = [as_text(point.parameters[name]) for name in names], point.name * (point.status == "ok")
+        rows.append([*given, point.status, *map(point.metrics.get, metrics), point.error, folder])
     with record.replacing(out / "summary.tsv") as partial:
         io.write_table(pd.DataFrame(rows, columns=columns, dtype=object), partial)
     finished = [point for point in points if point.status == "ok"]
     chosen = [name for name in metrics if grid.choose.get("metric") in (name, name.rpartition(".")[2])]
-    steady = {
-        name: finished[0].metrics.get(name)
-        for name in metrics
-        if name not in chosen and len(finished) > 1 and len({repr(point.metrics.get(name)) for point in finished}) == 1
-    }
+    same = [name for name in metrics if len({repr(point.metrics.get(name)) for point in finished}) == 1 < len(finished)]
+    steady = {name: finished[0].metrics.get(name) for name in same if name not in chosen}
     others = [name for name in metrics if name not in steady and name not in chosen]
-    meanings = dict(chain.from_iterable(point.report.get("metrics", {}).items() for point in finished))
+    meanings = {name: text for point in finished for name, text in point.report.get("metrics", {}).items()}
     cautions: dict[str, list[Point]] = {}
     for point in finished:
         for text in point.report.get("cautions", []):
@@ -168,10 +238,8 @@ def charts(axis: str, axes: Collection[str], points: Sequence[Point], metrics: S
         xs = [(index + 0.5) / len(values) for index in range(len(values))]
         x_ticks = list(zip(xs, map(as_text, values), strict=True))
     place, found = dict(zip(map(repr, values), xs, strict=True)), []
-    settings = {
-        point.name: ", ".join(f"{name} = {as_text(point.parameters[name])}" for name in axes if name != axis)
-        for point in points
-    }
+    rest = [name for name in axes if name != axis]
+    settings = {each.name: ", ".join(f"{name} = {as_text(each.parameters[name])}" for name in rest) for each in points}
     for metric in metrics:
         if measured := [point for point in points if _is_number(point.metrics.get(metric))]:
             y_ticks, ys = scale([point.metrics[metric] for point in measured])

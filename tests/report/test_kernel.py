@@ -55,6 +55,14 @@ def test_a_cell_shows_the_same_each_time_and_the_closing_call_names_the_folder(r
     assert str(tmp_path / "runs/30_clique_modules") in first[3][-1]
 
 
+def test_the_set_up_cell_and_then_the_closing_call_lose_nothing(run, tmp_path):
+    run_all(run)
+    before = saved(tmp_path)
+    run(1, SETUP)
+    run(3, CLOSING)
+    assert saved(tmp_path) == before and "at_90.tsv" in before
+
+
 def test_running_on_with_another_threshold_leaves_nothing_of_the_first(run, tmp_path):
     run_all(run)
     run(0, 'data = "example"\nthreshold = 0.5')

@@ -13,7 +13,7 @@ import yaml
 
 from omicslib import InputError, io
 from omicslib.base import catalogue
-from omicslib.runner import batch, grid
+from omicslib.runner import batch, sweep
 
 ROOT = Path(__file__).parents[2]
 
@@ -115,11 +115,11 @@ def test_papermills_output_does_not_stand_in_for_a_shipped_notebook(desk):
 
 
 def test_there_is_a_ready_grid_for_each_paper_whose_rule_serves_the_command_line_too(desk):
-    grids = [grid.define(f"grids/{path.name}", {}, {}) for path in (ROOT / "grids").glob("*.yaml")]
+    grids = [sweep.define(f"grids/{path.name}", {}, {}) for path in (ROOT / "grids").glob("*.yaml")]
     swept = {(defined.notebook.name[:2], *defined.axes) for defined in grids}
     assert swept == {("10", "k"), ("20", "restart"), ("30", "threshold"), ("40", "exponent")}
     for defined in grids:
         metrics = json.loads((ROOT / "data/results" / defined.notebook.name / "metrics.json").read_text())
         assert defined.choose["metric"] in {name.rpartition(".")[2] for name in metrics}
         (axis,) = defined.axes
-        assert grid.define(defined.notebook.name, {axis: "1"}, {}).choose == defined.choose
+        assert sweep.define(defined.notebook.name, {axis: "1"}, {}).choose == defined.choose

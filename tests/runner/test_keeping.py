@@ -1,6 +1,7 @@
 """Results are never overwritten, served stale or lost, and folders of earlier formats still open whole."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -59,12 +60,15 @@ def test_a_point_is_redone_when_a_file_of_its_sample_sheet_changes(desk):
     assert "done" in desk.type(sweep).stdout
 
 
-def test_the_links_of_copied_notebooks_lead_somewhere(desk):
-    desk.type("init course")
-    prose = "".join(
-        "".join(cell["source"]) for cell in json.loads(Path("course/00_start_here.ipynb").read_text())["cells"]
-    )
-    assert "](docs/glossary.md" in prose and "../docs" not in prose and Path("course/docs/glossary.md").is_file()
+@pytest.mark.parametrize("edition", ["", "--student"])
+def test_the_links_of_copied_notebooks_and_pages_lead_somewhere(desk, edition):
+    desk.type(f"init course {edition}")
+    links = {
+        path.parent / link
+        for path in Path("course").rglob("*.*")
+        for link in re.findall(r"\]\(([\w./-]+\.\w+)[#)]", path.read_text())
+    }
+    assert Path("course/docs/glossary.md") in links and [link for link in links if not link.is_file()] == []
 
 
 def cards():

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from omicslib import InputError
-from omicslib.runner import grid
+from omicslib.runner import sweep
 from omicslib.runner.parameters import convert
 
 
@@ -99,7 +99,7 @@ def test_a_bad_command_is_refused_in_one_line_before_anything_is_written(desk, c
 def test_a_grid_file_is_typed_by_the_defaults_and_yields_to_the_command_line(desk):
     text = "notebook: 07\ngrid:\n  threshold: [1e-1, 1]\n  mode: [no, 010]\n  seed: [1]\nparameters:\n  layers: [a]\n"
     (desk.folder / "g.yaml").write_text(text)
-    defined = grid.define("g.yaml", {"flag": "true,false"}, {"seed": "4"})
+    defined = sweep.define("g.yaml", {"flag": "true,false"}, {"seed": "4"})
     assert defined.axes == {"threshold": [0.1, 1.0], "mode": ["no", "010"], "flag": [True, False]}
     assert defined.fixed == {"layers": ["a"], "seed": 4}
     assert len(defined.points()) == 8
@@ -111,19 +111,19 @@ def test_a_grid_file_is_typed_by_the_defaults_and_yields_to_the_command_line(des
 def test_a_damaged_grid_file_is_refused_by_name(desk, text):
     (desk.folder / "g.yaml").write_bytes(text)
     with pytest.raises(InputError, match=r"^g\.yaml: [^\n]+$"):
-        grid.define("g.yaml", {}, {})
+        sweep.define("g.yaml", {}, {})
 
 
 @pytest.mark.parametrize(
     ("text", "expected"), [("a,b", [["a"], ["b"]]), ("[a,b],[c]", [["a", "b"], ["c"]]), ("[a,b]", [["a", "b"]])]
 )
 def test_brackets_group_the_values_of_a_list_parameter(desk, text, expected):
-    assert grid.define("7", {"layers": text}, {}).axes == {"layers": expected}
+    assert sweep.define("7", {"layers": text}, {}).axes == {"layers": expected}
 
 
 def test_every_point_has_a_folder_of_its_own_inside_the_sweep(desk):
     values = ["../up", ".._up", "A", "a", "a", "x" * 300, "x" * 301, "é", "è"]
-    names = list(grid.define("7", {"expression": ",".join(values)}, {}).points())
+    names = list(sweep.define("7", {"expression": ",".join(values)}, {}).points())
     assert len({name.casefold() for name in names}) == 8
     assert all("/" not in name and len(name) < 120 for name in names)
 
@@ -131,7 +131,7 @@ def test_every_point_has_a_folder_of_its_own_inside_the_sweep(desk):
 def test_a_grid_beyond_the_limit_is_refused(desk):
     many = ",".join(map(str, range(101)))
     with pytest.raises(InputError, match="10,201 points"):
-        grid.define("7", {"seed": many, "threshold": many}, {})
+        sweep.define("7", {"seed": many, "threshold": many}, {})
 
 
 COHORT = """\

@@ -104,13 +104,13 @@ def test_the_scorecards_rows_lead_to_the_stored_results_on_the_papers_data(desk,
 import pandas as pd
 from omicslib import datasets, report
 r = report.Report("90_scorecard", datasets.Inputs())
-r.table("central", pd.DataFrame({"claim": ["Hubs"], "evidence": ["30_cliques.ipynb#Figure-2:-hubs-(GBM)"]}))
+evidence = report.claims.address("30_cliques", "Figure 2: hubs (GBM)")
+r.table("central", pd.DataFrame({"claim": ["Hubs"], "evidence": [evidence]}))
 r.finish()"""
     desk.notebook("90_scorecard", code=code)
     desk.type("run 90")
 
     assert soup("runs/index.html").select_one(".badges span").text == "The papers' data"
-    assert 'href=\\"30_cliques.ipynb#Figure-2:-hubs-(GBM)' in Path("runs/90_scorecard/90_scorecard.ipynb").read_text()
     for path in (Path("runs/90_scorecard/90_scorecard.html"), Path("runs/90_scorecard/views/central.html")):
         address, _, anchor = unquote(soup(path).select_one("td a")["href"]).partition("#")
         evidence = soup(path.parent / address)
@@ -118,7 +118,7 @@ r.finish()"""
 
 
 def rendered(markdown):
-    return cells.render({"cells": [{"cell_type": "markdown", "source": markdown}]}).html
+    return cells.prose(markdown).html
 
 
 def test_a_broken_equation_shows_as_its_source():
