@@ -97,6 +97,8 @@ def guessed_kind(column: pd.Series) -> tuple[str, str]:
     # A "site" is a hospital, unless its values are such as colon and rectum; a "tissue" may be FFPE or frozen.
     if valued and (not named or word in ("site", "sites", "tissue", "condition", "cohort", "study", "data set")):
         return valued, "the words among its values"
+    if named == "biology" and not valued and key(column.name) in words.SAMPLE_TYPE + words.TISSUE:
+        return "", "its name is that of a type of sample, but its values are unknown"  # one of them may be normal
     return named, f'its name has "{word}"' if named else "neither its name nor its values tell"
 
 
@@ -146,9 +148,6 @@ def as_days(cells: pd.Series) -> list[pd.Series]:
     return [days for i, days in enumerate(best) if not any(days.equals(other) for other in best[:i])]
 
 
-# Tumour or normal tissue
-
-
 def type_of(value: str) -> str:
     """What a value in lower case says that a sample is: "tumour", "later tumour", "normal", "other", or ""."""
     return next((kind for kind, pattern in words.SAMPLE_KINDS.items() if pattern.search(value.replace("_", " "))), "")
@@ -188,7 +187,8 @@ def _types_in(column: pd.Series, claim: int, codes: list[str]) -> dict[str, str]
     text = stated(column)
     if text.nunique() > 50 or (claim < 2 and text.str.contains(words.SUBTYPE).any()):
         return {}
-    kinds = {value: type_of(value) if claim > 1 or not value[:1].isdigit() else "" for value in text.unique()}
+    coded = claim > 1 and (text.str.len() > 1).any()  # as TCGA's 01 and 11 are; a bare 1 or 2 may mean either
+    kinds = {value: type_of(value) if coded or not value[:1].isdigit() else "" for value in text.unique()}
     known = set(kinds.values()) - {""}
     letters = all(len(value) == 1 for value in kinds) and set(kinds) != {"t", "n"}  # which could mean anything
     telling = len(known) > 1 and known != {"normal", "other"} and 2 * (text.map(kinds) != "").sum() >= len(column)
@@ -211,16 +211,14 @@ def _unknown_types(column: pd.Series, types: pd.Series) -> Change:
     return Change(f"{counted((types == '').sum(), 'sample')} left out, since {text}", True)
 
 
-# Samples to leave out
-
-
 def exclusions(known: pd.DataFrame, setting: Any) -> dict[Any, pd.Index]:
     """The samples that each column marks for leaving out. `setting` is `exclude_column`: `name` or `name=this|that`."""
     chosen, found = {key(name): values for name, _, values in (item.partition("=") for item in listed(setting))}, {}
     for name, column in known.items():
         text, marks = stated(column), None
         if values := chosen.get(key(name)):
-            if not (marks := text.str.removesuffix(".0").isin(values.lower().split("|"))).any():
+            marks = text.str.replace(r",|\.0$", "", regex=True).isin(values.lower().replace(",", "").split("|"))
+            if not marks.any():
                 raise InputError(f"`exclude_column` is {name}={values}, but no sample has that value")
         elif key(name) in chosen or (not chosen and words.EXCLUSION.fullmatch(words_of(name))):
             if (marks := _marks(column, bool(chosen))) is None and chosen:
@@ -244,9 +242,6 @@ def _marks(column: pd.Series, chosen: bool) -> pd.Series | None:
     reasons = (to_leave or chosen) and not pd.api.types.is_numeric_dtype(column)
     marks = ~(text.str.match(words.KEEP) | (text.map(TRUTH) == 0))  # a reason, beside blanks or "no"
     return marks if reasons and 2 * marks.sum() <= len(column) else None
-
-
-# Covariates
 
 
 def by_patient(table: pd.DataFrame) -> pd.DataFrame:
@@ -347,5 +342,5 @@ _COVARIATES: dict[str, tuple[Callable[[pd.Series], pd.Series], str, str]] = {
     "grade": (_level, "grade", r"(?i)grade"),
     "er": (_positive, "er|o?estrogen", r"(?i)er.?(pos|neg|[-+]$)"),
     "nodes": (_count, "nodes?", ""),
-    "size": (_count, "tumou?r (size|diameter)|size (of tumou?r|[cm]m)|^size$", ""),
+    "size": (lambda it: it if it.name == "size" else _count(it), "tumou?r (size|diameter)|size (of tumou?r|[cm]m)", ""),
 }

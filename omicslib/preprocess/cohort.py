@@ -232,8 +232,8 @@ def concerns(cohort: Cohort) -> list[str]:
             unknown[name] = share
     if unknown:
         biology, handling = (advice(**{f"{role}_columns": [*unknown]}) for role in ("biological", "technical"))
-        mend = f"give {biology} for biology, or {handling} for handling, which `batch` can then correct for"
-        found.append(f"{'; '.join(unknown.values())}. Nothing says what kind of annotation that is: {mend}.")
+        mend = f"give {biology} for biology, {handling} for handling, or `sample_type_column` if it marks normal tissue"
+        found.append(f"{'; '.join(unknown.values())}. Nothing says what that is: {mend}.")
     if len(names := quality.outlying(cohort.expression).query("outlier").index):
         found.append(f"It has {counted(len(names), 'sample')} far from all the others ({a_few(names)}).")
     return found

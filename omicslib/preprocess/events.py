@@ -26,10 +26,9 @@ def mirna_family(name: str) -> str:
 
 
 def mirna_events(mirnas: pd.DataFrame, genes: pd.DataFrame, targets: Network) -> pd.DataFrame:
-    """True where a miRNA and at least one of its targets are both differential in a sample.
+    """True where a miRNA and one of its `targets` are both called in a sample (Dimitrakopoulos et al. 2018, 2.2).
 
-    `mirnas` and `genes` are bool calls by sample, and `targets` has an edge from each miRNA to each of its targets
-    (Dimitrakopoulos et al. 2018, section 2.2). The result is the miRNAs with targets x the samples of both tables.
+    `mirnas` and `genes` are bool calls by sample. The result is the miRNAs with targets x the samples of both tables.
     """
     edges = targets.edges()
     for what, ours, theirs in (

@@ -177,16 +177,13 @@ def repeated_samples(values: pd.DataFrame, kind: str, groups: Iterable[pd.Index]
 
 
 def sample_distances(expression: pd.DataFrame, nearest: pd.DataFrame | None = None) -> pd.DataFrame:
-    """How far each sample lies from the others, with the table of `nearest_samples`, which is made if not given.
-
-    `distance` is the root mean square difference from the medians of the 2,000 most variable genes, and `z` the robust
-    standard deviations by which that is above the usual. An `outlier` has z above 5 and 1.5 times the usual distance.
-    """
+    """How far each sample lies from the others: `outlying`, and `nearest_samples` unless that table is given."""
     nearest = nearest_samples(expression) if nearest is None else nearest
     return outlying(expression).join(nearest.drop(columns="distance")).rename_axis("sample")
 
 
 def outlying(expression: pd.DataFrame) -> pd.DataFrame:
+    """Each sample's root mean square `distance` from the median profile, its robust `z`, and whether both are high."""
     varied = most_variable(expression, 2000)
     distance = np.sqrt((varied.sub(varied.median(axis=1), axis=0) ** 2).mean())
     usual = distance.median()

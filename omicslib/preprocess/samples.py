@@ -181,9 +181,6 @@ def _one_for_each_patient(frame: pd.DataFrame, wanted: Sequence[Any]) -> pd.Data
     return frame.iloc[:, list(chosen.values())].set_axis(pd.Index(list(chosen), name=frame.columns.name), axis=1)
 
 
-# What a sample's name says
-
-
 def _parse(name: Any) -> tuple[Any, str | None]:
     """A barcode's patient and any type; or another name as it is, with no type."""
     if match := _BARCODE.fullmatch(str(name)):
@@ -217,9 +214,6 @@ def _mark(name: str, codes: Mapping[str, str]) -> tuple[str | None, str | None, 
     # Tumor_1 and Normal_1 may only be the first of their kinds, but P1_Tumor and P1_Normal are one patient's.
     patient = before.rstrip("-._ ") + after if re.search(r"\d", before) else None
     return patient, min(found.values(), key=list(words.SAMPLE_KINDS).index), bool(sure)
-
-
-# The same sample under two names
 
 
 def match_patients(names: Iterable[Any], onto: Iterable[Any]) -> Pairs:
@@ -293,14 +287,14 @@ def _loose(name: Any) -> str:
     return re.sub(r"(?<=[A-Z])-(?=\d)|(?<=\d)-(?=[A-Z])", "", plain)
 
 
-# What is put to the user
-
-
 def _questions(known: pd.DataFrame, used: pd.Series, tables: Tables, settings: Settings) -> Iterator[str]:
     """Whatever might have changed the choice of samples, had it been understood."""
     tumour, normal, read_as, flags = known[used == "tumour"], known[used == "normal"], known.attrs["read_as"], []
-    untyped = known["sample_type"].isna().all() and "sample_type_column" not in settings
-    unnamed = known["patient"].is_unique and "patient_column" not in settings and "barcode" not in read_as["patient"][1]
+    named_by, typed_by = read_as["patient"][1], read_as["sample_type"][1]
+    # Advice to exclude more samples repeats what excludes some already, since a setting replaces the guess.
+    before = listed(settings.get("exclude_column")) or [name for name in read_as if read_as[name][0] == "exclusion"]
+    untyped = normal.empty and "sample_type_column" not in settings and not re.search("barcode|column", typed_by)
+    unnamed = known["patient"].is_unique and "patient_column" not in settings and "barcode" not in named_by
     # The samples that lost to another of the same patient and type, by nothing but their names.
     groups = known["patient"].astype(str) + " " + known["sample_type"].astype(str)
     spare = known[(used == "") & groups.isin(groups[used == "tumour"])]
@@ -316,7 +310,7 @@ def _questions(known: pd.DataFrame, used: pd.Series, tables: Tables, settings: S
             continue
         counts, theirs, lost = (stated(table[name]).value_counts() for table in (tumour, normal, spare))
         if column.dtype == object and 1 < len(theirs) <= theirs.sum() / 2 and not theirs.index.isin(counts.index).any():
-            others = advice(exclude_column=f"{name}={'|'.join(theirs.index[1:])}")
+            others = advice(exclude_column=[*before, f"{name}={'|'.join(theirs.index[1:]).replace(',', '')}"])
             yield f"kinds of normal tissue in {name} are pooled ({a_few(theirs.index, 6)}); {others} keeps the first"
         elif role == "sample type" or counts.empty:
             continue
@@ -327,16 +321,24 @@ def _questions(known: pd.DataFrame, used: pd.Series, tables: Tables, settings: S
             yield f"samples that share their {name} count as two patients; {advice(patient_column=name)} joins them"
         elif "exclude_column" not in settings and 1 < len(lost.index.union(counts.index)) <= 5 and lost.sum() >= 3:
             if (spare[name] != groups[spare.index].map(tumour[name].groupby(groups).first())).all():
-                other = advice(exclude_column=f"{name}={counts.index[0]}")
+                other = advice(exclude_column=[*before, f"{name}={counts.index[0].replace(',', '')}"])
                 yield f"a patient's first tumour by name is used, mostly {counts.index[0]}; {other} takes another"
         elif "exclude_column" not in settings and not kind:
-            flag = counts.index.isin([*TRUTH, "x"]).all() and name not in history
-            rare = (flag or re.search("(?i)comment|remark|note", str(name))) and counts.iloc[-1] <= 0.3 * len(tumour)
-            marks = [value for value in counts.index[:10] if re.match(words.LEAVE_OUT, value)]
-            if marks or rare:
-                flags.append(f"{name}={'|'.join(marks or counts.index[-1:]).removesuffix('.0')}")
-    for flag in flags if len(flags) <= 5 else ():  # a table with more lists the patients' symptoms and treatments
-        yield f"the samples with {flag} are analysed. If that excludes them, give {advice(exclude_column=flag)}"
+            flags += _may_exclude(name, counts, len(tumour), name in history)
+    if 0 < len(flags) <= 5:  # a table with more lists the patients' symptoms and treatments
+        answers = " or ".join(advice(exclude_column=[*before, flag]) for flag in flags)
+        yield f"the samples with {a_few(flags, 5)} are analysed. If that marks them as excluded, give {answers}"
+
+
+def _may_exclude(name: Any, counts: pd.Series, size: int, history: bool) -> list[str]:
+    """`name=value`, if a few samples have a word for exclusion, the rarer answer to a yes or no, or a remark."""
+    marks = [value for value in counts.index[:10] if re.match(words.LEAVE_OUT, value)]
+    answers = counts.index.isin([*TRUTH, "x"]).all() or (len(counts) > 1 and re.match(words.KEEP, counts.index[0]))
+    remarks = 2 * counts.sum() < size and counts.index.str.match("[a-z]").all()
+    if not marks and (re.search("(?i)comment|remark|note", str(name)) or ((answers or remarks) and not history)):
+        marks = list(counts.index[0 if 2 * counts.iloc[0] < size else 1 :][:10])
+    few = marks and (counts[marks].sum() <= 0.3 * size or re.match(words.LEAVE_OUT, marks[0]))
+    return [f"{name}={'|'.join(marks).removesuffix('.0').replace(',', '')}"] if few else []
 
 
 def _second_series(names: list[str]) -> Iterator[str]:
@@ -350,8 +352,8 @@ def _second_series(names: list[str]) -> Iterator[str]:
         if min(len(own), len(theirs)) >= 3 and (marked or 2 * len(own.keys() & theirs) > min(len(own), len(theirs))):
             suspect, other = (first, pattern) if marked == [first] else (pattern, first)
             code = sorted({*words_of(suspect).split()} - {*words_of(other).split()})[:1]
-            answer = advice(normal_code=code) if code else "a sample sheet"
-            yield f"{a_few(series[suspect].values())} count as tumours. If they are normal tissue, give {answer}"
+            answer = f", or for normal tissue {advice(normal_code=code)}" * bool(code)
+            yield f"{a_few(series[suspect].values())} count as new patients' tumours. If not, give `samples`{answer}"
 
 
 def _may_be_normal(name: Any, values: pd.Index) -> list[str]:
@@ -363,14 +365,14 @@ def _may_be_normal(name: Any, values: pd.Index) -> list[str]:
         return [value for value in values if kind and TRUTH[value] == bool(kind[3])]
     called = [value for value in values if type_of(value) == "normal" and not value[0].isdigit()]
     plain = values.str.fullmatch(r"(primary.)?(tumou?r|cancer)(.tissue)?").any()
-    return called or [value for value in values if plain and not type_of(value)]
+    return called or [value for value in values if plain and (not type_of(value) or re.search(r"^not?\b|free", value))]
 
 
 def _may_be_patients(column: pd.Series) -> bool:
-    """Whether a column holds numbered labels that a few samples each share, as patients' ids are."""
+    """Whether a column may name patients: it holds numbered labels that a few samples share, or any that two do."""
     if len(text := stated(column)) < 0.9 * len(column) or not 5 <= text.nunique() >= len(text) / 5:
         return False
     if pd.api.types.is_integer_dtype(column):  # a count has gaps, or starts at 0; these number the patients from 1
         return bool(column.min() == 1 and column.max() == column.nunique()) or column.value_counts().nunique() == 1
-    shapes = text.str.replace(r"\d+", "0", regex=True)
-    return column.dtype == object and shapes.nunique() <= 3 and not annotations.are_dates(column)
+    alike = text.str.replace(r"\d+", "0", regex=True).nunique() <= 3 or text.value_counts().max() == 2
+    return column.dtype == object and alike and not annotations.are_dates(column)

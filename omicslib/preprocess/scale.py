@@ -20,8 +20,7 @@ _FEWEST_GENES = 10  # with fewer, a sample's depth cannot be told from its biolo
 def is_log(expression: pd.DataFrame) -> bool:
     """Whether the bulk of the values look like logarithms: they are at most 50, and are not all counts.
 
-    A few values far above the rest, such as 999 for a missing one, do not change the answer. Linear values differ from
-    those in that they thin out gradually, so that about as many lie just below 50 as above it.
+    A few values far above the rest, such as 999 for a gap, do not count. Linear values thin out gradually instead.
     """
     values = _sample(expression)
     above, just_below = (values > LARGEST_LOG).sum(), ((values > 25) & (values <= LARGEST_LOG)).sum()
@@ -120,6 +119,13 @@ def judged(table: pd.DataFrame, scale: str, changes: list[Change]) -> tuple[pd.D
         table = (base**table - offset).mask(table <= values.min(), 0.0) if kind == "linear" else base**table - offset
         name = f"log{base:g}({'count' if kind == 'counts' else 'x'} + {offset:g})".replace("log2.71828", "ln")
         changes.append(Change(f"The values are {name}, and were turned back ({advice(scale='log')} leaves them)"))
+    elif scale == "auto" and kind == "log" and len(values) >= 1000 and values.min() >= 0:
+        if table.sum().between(0.5, 1.01).all():  # such as RSEM's scaled estimates
+            table, kind, setting = 1e6 * table, "linear", "auto"
+            changes.append(Change("Each sample's values are shares of its total, and were multiplied by a million"))
+        elif np.quantile(values, 0.999) > 10 * np.quantile(values[values > 0], 0.75):
+            text = "The values are under 50, and count as logarithms, but a few lie far above the rest"
+            changes.append(Change(f"{text}. If they are linear, give {advice(scale='linear')}", True))
     changes.append(Change("", guess={"scale": setting}))
     return table if kind == "log" else _not_negative(table, scale, changes), kind
 

@@ -358,8 +358,10 @@ def test_covariates_are_found_by_a_word_and_their_values(files):
         "fac_grade": ["Well diff", "Poorly diff"],
     }
     columns |= {"T stage": [1, 2], "x": ["Stage II", "Stage IV"], "y": ["male", "female"], "nodes_examined": [9, 20]}
+    columns |= {"library size": [1e6, 2e6], "Tumor size (mm)": [12, 30]}
     found = io.read_clinical(files(clinical=sheet(time=[400], event=[1], **columns))["clinical"])
-    assert found.iloc[1][["age", "grade", "stage", "sex"]].tolist() == [41, 3, 4, "female"] and "nodes" not in found
+    assert found.iloc[1][["age", "grade", "stage", "sex", "size"]].tolist() == [41, 3, 4, "female", 30]
+    assert "nodes" not in found
 
 
 def test_a_worksheet_is_read_whatever_it_is_called(tmp_path):
@@ -426,16 +428,44 @@ def test_each_file_is_parsed_once_and_a_second_call_gives_the_same(files, monkey
 
 @pytest.mark.parametrize(
     "column",
-    [{"is_tumor": [1, 1, 0]}, {"is_normal": [False, False, True]}, {"type": ["Tumor", "Tumor", "Mucosa"]}],
-)
+    [{"is_tumor": [1, 1, 0]}, {"is_normal": [False, False, True]}, {"type": ["Tumor", "Tumor", "Mucosa"]},
+     {"x": ["tumor", "tumor", "tumor-free margin"]}],
+)  # fmt: skip
 def test_the_opposite_of_a_tumour_is_put_to_the_user(files, column):
     given = files(expression=logs(), samples=sheet(**column))
     assert list(read(**given, **advice(read(**given)[1]))[0].normals) == NAMES[2::3]
 
 
-def test_a_second_series_of_the_same_numbers_is_put_to_the_user(files):
-    given = files(expression=logs([f"{kind}_{i}" for kind in ("LUAD", "Adj") for i in range(18)]))
-    assert list(read(**given, **advice(read(**given)[1]))[0].normals) == [f"Adj_{i}" for i in range(18)]
+@pytest.mark.parametrize("forms", [("LUAD_{}", "Adj_{}"), ("P{}_tumor", "P{}_blood")])
+def test_a_second_series_of_the_same_numbers_is_put_to_the_user(files, forms):
+    given = files(expression=(table := logs([form.format(i) for form in forms for i in range(18)])))
+    np.testing.assert_array_equal(read(**given, **advice(read(**given)[1]))[0].normals, table.iloc[:, 18:])
+
+
+def test_types_in_bare_digits_are_refused_until_the_normal_one_is_named(files):
+    given = files(expression=logs(), samples=sheet(tumor_normal=[1, 1, 2]))
+    assert "`normal_code`" in refusal(read, **given)
+    assert list(read(**given, normal_code="2")[0].normals) == NAMES[2::3]
+
+
+def test_unknown_tissues_that_shape_the_data_are_not_passed_as_biology(files):
+    table = logs() + np.outer(np.random.default_rng(1).normal(size=80), np.resize([0, 0, 1], 36))
+    cautions = read(**files(expression=table, samples=sheet(tissue=["GBM", "GBM", "cortex"])))[1]
+    assert "tissue explains" in cautions and "`sample_type_column`" in cautions
+
+
+@pytest.mark.parametrize(("usual", "rare"), [("", ["swap", "low, degraded"]), ("good", ["poor"]), (0, [1])])
+def test_a_rare_mark_under_any_name_is_put_to_the_user(files, usual, rare):
+    given = files(expression=logs(), samples=sheet(x=[usual] * 30 + rare * 6, excluded=[1] + [0] * 35))
+    assert list(read(**given, **advice(read(**given)[1]))[0].expression) == NAMES[1:30]
+
+
+def test_linear_values_under_fifty_are_not_taken_for_logarithms_in_silence(files):
+    linear = 2 ** (logs() + 8 * (np.arange(80) < 2)[:, None])
+    tpm = read(**files(expression=1e6 * linear / linear.sum()))[0].expression
+    assert_frame_equal(read(**files(expression=linear / linear.sum()))[0].expression, tpm)
+    given = files(expression=(small := 40 * linear / linear.max(axis=None)))
+    np.testing.assert_allclose(read(**given, **advice(read(**given)[1]))[0].expression, np.log2(small + 1))
 
 
 def test_a_choice_between_a_patients_tumours_by_name_alone_is_put_to_the_user(files):

@@ -40,7 +40,7 @@ DEPTH = np.exp2(np.random.default_rng(1).normal(0, 2, 50))
 
 @pytest.fixture(scope="module")
 def breast():
-    return example.breast_extract()[0]
+    return example.breast_extract()[0].iloc[:, :120]
 
 
 @pytest.mark.slow
@@ -125,15 +125,16 @@ def test_four_replicates_of_fifty_patients_count_as_fifty(tmp_path, breast, nois
     assert read(tmp_path, {"expression": table}, duplicates="keep")[0].expression.shape[1] == 200
 
 
-def test_the_real_example_has_no_duplicate_and_raises_no_concern(tmp_path, breast):
-    found, log = read(tmp_path, {"expression": breast})
+@pytest.mark.slow
+def test_the_real_example_has_no_duplicate_and_raises_no_concern(tmp_path):
+    found, log = read(tmp_path, {"expression": (breast := example.breast_extract()[0])})
     assert (found.expression.shape, log.cautions) == (breast.shape, [])
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("stretch", [0, 0.2])
-def test_a_batch_is_named_and_its_correction_restores_the_edges(tmp_path, breast, stretch):
-    rng = np.random.default_rng(0)
+def test_a_batch_is_named_and_its_correction_restores_the_edges(tmp_path, stretch):
+    rng, breast = np.random.default_rng(0), example.breast_extract()[0]
     second, table = rng.random(769) < 0.5, breast.copy()
     table.loc[:, second] = table.loc[:, second] * np.exp(rng.normal(0, stretch, (1500, 1))) + rng.normal(
         0, 1.5, (1500, 1)
@@ -216,6 +217,18 @@ def test_methods_take_an_anndata_and_refuse_counts_and_patients_in_rows(breast):
     pd.testing.assert_frame_equal(preprocess.as_expression(annotated), breast, check_names=False)
 
 
+def test_a_large_cohort_is_read_once_for_all_notebooks_until_a_file_or_setting_changes(tmp_path, monkeypatch):
+    files = {"expression": logs(), "samples": pd.DataFrame({"qc": ["fail"] + ["pass"] * 49}, logs().columns)}
+    (expected, log), made, make = read(tmp_path, files), [], preprocess.make_cohort
+    monkeypatch.setattr("omicslib.datasets.inputs.LARGE", 0)
+    monkeypatch.setattr(preprocess, "make_cohort", lambda *given: made.append(1) or make(*given))
+    for found, again in (read(tmp_path, files), read(tmp_path, files)):
+        pd.testing.assert_frame_equal(found.expression, expected.expression)
+        assert (again.notes, again.cautions, len(made)) == (log.notes, log.cautions, 1)
+    assert read(tmp_path, files, exclude_column="none")[0].expression.shape[1] == 50
+    assert "s1" not in read(tmp_path, files | {"samples": files["samples"].shift(fill_value="pass")})[0].expression
+
+
 def test_a_misspelt_input_is_refused():
     with pytest.raises(InputError, match="did you mean expression"):
         Inputs(expresion="")
@@ -242,4 +255,4 @@ def test_the_real_metabric_tables(paper_data, tmp_path):
     patients = patients.dropna(subset="OS_MONTHS")
     assert found["event"].tolist() == (patients["OS_STATUS"] == "1:DECEASED").tolist()
     assert found["er"].sum() >= (patients["ER_IHC"] == "Positve").sum() > 30
-    np.testing.assert_array_equal(found["grade"], samples["GRADE"].reindex(found.index))
+    np.testing.assert_array_equal(found[["grade", "size"]], samples[["GRADE", "TUMOR_SIZE"]].reindex(found.index))

@@ -52,3 +52,8 @@ def test_groups_that_are_kept_lose_none_of_their_difference():
     assert (corrected.loc[:, treated].mean(axis=None) - corrected.loc[:, ~treated].mean(axis=None)) == pytest.approx(
         2, abs=0.1
     )
+
+
+@pytest.mark.parametrize(("row", "scale"), [([3.5, 12.1], "log"), ([3.5, 1200.1], "linear"), ([0, 12], "counts")])
+def test_the_scale_is_judged_by_the_values(row, scale):
+    assert preprocess.scale_of(pd.DataFrame([row])) == scale
