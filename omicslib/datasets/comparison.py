@@ -8,7 +8,7 @@ import pandas as pd
 
 from omicslib.datasets.icell import Tissue, tissues
 from omicslib.datasets.inputs import Cohort, Inputs
-from omicslib.datasets.netics.mediators import MediatorInputs, mediator_inputs
+from omicslib.datasets.netics import MediatorInputs, mediator_inputs
 from omicslib.datasets.sources import annotations, screens, somatic, tcga
 from omicslib.datasets.sources.atlas import CONTROLS
 from omicslib.errors import InputError

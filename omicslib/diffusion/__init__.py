@@ -6,4 +6,3 @@ from omicslib.diffusion.heat import *
 from omicslib.diffusion.mediators import *
 from omicslib.diffusion.networks import *
 from omicslib.diffusion.passengers import *
-from omicslib.diffusion.ranking import *

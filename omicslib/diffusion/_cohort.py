@@ -41,16 +41,13 @@ class Cohort:
 def match(network: Network, aberrant: Aberrations, differential: Differential) -> Cohort:
     """Cut the inputs to the network's genes, and to the samples that have something to diffuse both ways."""
     network = in_name_order(network)
-    kinds = as_events(by_kind(aberrant))
-    layers = list(kinds.values())
-    samples = by_name(pd.Index([name for layer in layers for name in layer.columns]).unique())
+    kinds = by_kind(aberrant)
+    samples, hits = any_event(kinds, network.genes)
     if len(network.genes) * len(samples) > MAX_CELLS:
         size = f"{len(network.genes):,} genes x {len(samples):,} samples"
         raise InputError(f"{size} is over the limit of {MAX_CELLS:,} scores: split the cohort")
-    hits = sum(events(layer, network.genes, samples, "aberrations") for layer in layers)
-    hits = sparse.csc_array(hits > 0, dtype=np.float64)
     if not hits.nnz:
-        raise _no_gene("aberrant", (name for layer in layers for name in layer.index[layer.any(axis=1)]), network)
+        raise _no_gene("aberrant", (gene for rows in kinds.values() for gene in rows.index[rows.any(axis=1)]), network)
     usable = np.diff(hits.indptr) > 0
     changed = None if differential is None else changed_genes(differential, network, samples)
     if changed is not None and isinstance(differential, pd.DataFrame):
@@ -78,10 +75,14 @@ def by_kind(aberrant: Aberrations) -> dict[str, pd.DataFrame]:
 
 def as_events(kinds: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
     """The tables as the paper counts them: of GISTIC's calls, only amplifications and deep deletions."""
-    return {
-        kind: checked_calls(layer).abs() == 2 if str(kind).lower() == COPY_NUMBER else layer
-        for kind, layer in kinds.items()
-    }
+    return kinds | {kind: checked_calls(kinds[kind]).abs() == 2 for kind in kinds if str(kind).lower() == COPY_NUMBER}
+
+
+def any_event(kinds: dict[str, pd.DataFrame], genes: pd.Index) -> tuple[pd.Index, sparse.csc_array]:
+    """All the samples; and as genes x samples, a 1 where there is an event of any kind."""
+    samples = by_name(pd.Index([name for layer in kinds.values() for name in layer.columns]).unique())
+    hits = sum(events(layer, genes, samples, "aberrations") for layer in as_events(kinds).values())
+    return samples, sparse.csc_array(hits > 0, dtype=np.float64)
 
 
 def checked_calls(calls: pd.DataFrame) -> pd.DataFrame:
@@ -120,34 +121,26 @@ def events(frame: pd.DataFrame, genes: pd.Index, samples: pd.Index, what: str) -
     return sparse.csc_array(entries, shape=(len(genes), len(samples))).astype(np.float64)
 
 
-def changed_genes(given: pd.DataFrame | Iterable[Any], network: Network, samples: pd.Index) -> sparse.csc_array:
-    if isinstance(given, pd.DataFrame):
-        frame = given
-        if not samples.isin(given.columns).all() and given.columns.is_unique:
-            by_patient = tumours(given.loc[:, ~given.columns.isin(samples)])
-            found = match_patients(samples.difference(given.columns), by_patient.columns)
-            renamed = by_patient[list(found.values())].set_axis(list(found), axis=1)
-            frame = pd.concat([given.loc[:, given.columns.isin(samples)], renamed], axis=1)
-        if not frame.columns.isin(samples).any():
-            sides = f"the aberrations ({a_few(samples)}) and the differential genes ({a_few(given.columns)})"
-            raise InputError(f"no sample is shared between {sides}")
-    else:
-        frame = pd.DataFrame({0: True}, index=pd.Index(_listed(given)))
-        samples = frame.columns
-    changed = events(frame, network.genes, samples, "differential genes")
-    if not changed.nnz:
+def changed_genes(given: Any, network: Network, samples: pd.Index) -> sparse.csc_array:
+    """The differential genes as genes x samples, or as one column if a single list serves every sample."""
+    if isinstance(given, pd.Series) and pd.api.types.is_float_dtype(given):
+        raise InputError("the differential genes are numbers: turn p-values into calls with stats.significant")
+    if isinstance(given, str | Mapping) or not isinstance(given, Iterable):
+        raise InputError("the differential genes must be a list of genes, or a genes x samples table of True and False")
+    if not isinstance(frame := given, pd.DataFrame):
+        calls = isinstance(given, pd.Series) and pd.api.types.is_bool_dtype(given)
+        frame, samples = pd.DataFrame({0: True}, list(given.index[given] if calls else given)), pd.Index([0])
+    elif not samples.isin(given.columns).all() and given.columns.is_unique:
+        by_patient = tumours(given.loc[:, ~given.columns.isin(samples)])
+        found = match_patients(samples.difference(given.columns), by_patient.columns)
+        renamed = by_patient[list(found.values())].set_axis(list(found), axis=1)
+        frame = pd.concat([given.loc[:, given.columns.isin(samples)], renamed], axis=1)
+    if not frame.columns.isin(samples).any():
+        sides = f"the aberrations ({a_few(samples)}) and the differential genes ({a_few(given.columns)})"
+        raise InputError(f"no sample is shared between {sides}")
+    if not (changed := events(frame, network.genes, samples, "differential genes")).nnz:
         raise _no_gene("differential", frame.index[frame.any(axis=1)], network)
     return changed
-
-
-def _listed(genes: Any) -> list[Any]:
-    if isinstance(genes, pd.Series) and pd.api.types.is_bool_dtype(genes):
-        return list(genes.index[genes])
-    if isinstance(genes, pd.Series) and pd.api.types.is_float_dtype(genes):
-        raise InputError("the differential genes are numbers: turn p-values into calls with stats.significant")
-    if isinstance(genes, str | Mapping) or not isinstance(genes, Iterable):
-        raise InputError("the differential genes must be a list of genes, or a genes x samples table of True and False")
-    return list(genes)
 
 
 def _no_gene(kind: str, names: Iterable[Any], network: Network) -> InputError:

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, special, stats
+import scipy
+from scipy import optimize, special
 
 from omicslib.diffusion._cohort import events
 from omicslib.diffusion.passengers import DRIVERS, PANEL_DRIVERS
@@ -68,12 +69,12 @@ def truncating_test(variants: pd.DataFrame, tested: float) -> pd.DataFrame:
         return special.expit(x[0]) * np.exp(x[1]), special.expit(-x[0]) * np.exp(x[1])
 
     def loss(x: np.ndarray) -> float:  # in a suppressor, any share is as likely as another
-        chance = (1 - outliers) * stats.betabinom.pmf(k, n, *shapes(x)) + outliers / (n + 1)
+        chance = (1 - outliers) * scipy.stats.betabinom.pmf(k, n, *shapes(x)) + outliers / (n + 1)
         return np.sum((x - start) ** 2) / 2 - pairs["genes"] @ np.log(chance)
 
     start, outliers = np.array([-2.0, 4.0]), min(DRIVERS / tested, PANEL_DRIVERS)
     shape = shapes(optimize.minimize(loss, start, bounds=[(-6, 4), (0, 6)]).x)
-    pairs["p"] = _beyond(k, n, *shape) - stats.betabinom.pmf(k, n, *shape) / 2
+    pairs["p"] = _beyond(k, n, *shape) - scipy.stats.betabinom.pmf(k, n, *shape) / 2
     return table.join(pairs.set_index(["k", "n"])["p"], on=["k", "n"]).assign(what="truncate the protein")
 
 
@@ -124,4 +125,4 @@ def _beyond(k: np.ndarray, n: np.ndarray, a: Any, b: Any) -> np.ndarray:
     """The beta-binomial's chance of at least k. Its terms are summed, since 1 - cdf would round a small one to zero."""
     row = np.repeat(np.arange(len(k)), n - k + 1)
     values = n[row] - (np.arange(len(row)) - np.searchsorted(row, row))
-    return np.bincount(row, stats.betabinom.pmf(values, n[row], a, np.broadcast_to(b, k.shape)[row]), len(k))
+    return np.bincount(row, scipy.stats.betabinom.pmf(values, n[row], a, np.broadcast_to(b, k.shape)[row]), len(k))

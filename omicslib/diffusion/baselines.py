@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from omicslib.diffusion._cohort import Aberrations, Cohort, Differential, as_events, by_kind, match
+from omicslib.diffusion._cohort import Aberrations, Cohort, Differential, any_event, by_kind, match
 from omicslib.diffusion._solver import Solver, tie_and_rank
 from omicslib.diffusion.drivers import degree_prior, recurrence
-from omicslib.diffusion.heat import TwoWayHeat, blocks, unit_heat
-from omicslib.diffusion.mediators import prioritise
+from omicslib.diffusion.heat import blocks, two_way_heat, unit_heat
+from omicslib.diffusion.mediators import netics, prioritise
 from omicslib.diffusion.networks import shuffle_genes
-from omicslib.diffusion.ranking import netics
 from omicslib.errors import InputError, InputWarning, a_few, require_count
 from omicslib.network import Network
 from omicslib.stats.enrichment_tests import enrichment
@@ -44,26 +43,27 @@ def compare_rankings(
     require_count("redraws", redraws, 0, 10_000)
     require_count("seed", seed, 0, 2**63)
     cohort = match(network, aberrant, differential)
-    heat, count = TwoWayHeat(cohort, restart), len(cohort.samples)
+    adjacency, count = cohort.network.adjacency, len(cohort.samples)
     resampled = np.random.default_rng(seed).multinomial(count, np.full(count, 1 / count), size=bootstraps)
     weights = np.column_stack([np.ones(count), *resampled])
     cohort.warn_of_left_out("are left out")
 
-    def pooled(solver: Solver, frequency: np.ndarray) -> np.ndarray:
+    def pooled(edges: Any, frequency: np.ndarray) -> np.ndarray:
+        solver = Solver(edges, restart)
         return np.hstack([solver(unit_heat(frequency[:, block])) for block in blocks(weights.shape[1])])
 
-    scores = {"NetICS": -(heat.ranks() @ weights)}
+    scores = {"NetICS": -(two_way_heat(cohort, restart, ranked=True) @ weights)}
     if redraws:
         cohorts = [(aberrant, differential), *(_resample(cohort, aberrant, times) for times in resampled)]
         tables = (prioritise(cohort.network, *given, restart, seed, redraws) for given in cohorts)
         scores["NetICS, corrected"] = np.column_stack([table["score"][cohort.network.genes] for table in tables])
     hit = cohort.aberrant @ weights
-    scores["Pool1dir"] = pooled(heat.along, hit)
+    scores["Pool1dir"] = pooled(adjacency, hit)
     scores["Aberration frequency"] = hit
     if cohort.differential is not None:
         one_list = cohort.differential.shape[1] == 1
         changed = cohort.differential @ (weights.sum(axis=0, keepdims=True) if one_list else weights)
-        scores["Pool2dir"] = np.minimum(scores["Pool1dir"], pooled(heat.against, changed))
+        scores["Pool2dir"] = np.minimum(scores["Pool1dir"], pooled(adjacency.T, changed))
         scores["Differential frequency"] = changed
     scores["Degree"] = np.tile(cohort.network.degree().to_numpy()[:, None], weights.shape[1])
     ranks = {name: pd.DataFrame(tie_and_rank(values)[1], cohort.network.genes) for name, values in scores.items()}
@@ -74,10 +74,8 @@ def _resample(cohort: Cohort, aberrant: Aberrations, times: np.ndarray) -> tuple
     """The cohort with each sample as many `times` as it was drawn, under a number of its own."""
     drawn, genes = np.repeat(np.arange(len(times)), times), cohort.network.genes
     names = pd.Series(cohort.samples[drawn])
-    kinds = {}
-    for kind, layer in by_kind(aberrant).items():
-        if len(measured := names[names.isin(layer.columns)]):
-            kinds[kind] = layer[measured].set_axis(measured.index, axis=1)
+    measured = {kind: (layer, names[names.isin(layer.columns)]) for kind, layer in by_kind(aberrant).items()}
+    kinds = {kind: layer[own].set_axis(own.index, axis=1) for kind, (layer, own) in measured.items() if len(own)}
     if cohort.differential is None:
         return kinds, None
     changed = cohort.differential.toarray() > 0
@@ -127,9 +125,7 @@ def pathway_scores(ranks: pd.DataFrame, gene_sets: Mapping[str, Collection[str]]
     """
     require_count("top", top, 1, len(ranks))
     shuffled = ranks.sort_index().sample(frac=1, random_state=0)
-    q = {
-        name: enrichment(column.nsmallest(top).index, gene_sets, ranks.index)["q"] for name, column in shuffled.items()
-    }
+    q = {name: enrichment(shuffled[name].nsmallest(top).index, gene_sets, ranks.index)["q"] for name in ranks}
     return np.log10(1 / pd.DataFrame(q).sort_index().clip(lower=1e-300))
 
 
@@ -148,14 +144,13 @@ def ablation(
     weighted `p_driver`, and uses no edge but to count it. With shuffled network is the `score` on `shuffle_genes`: the
     control for With forward heat, the real one. With backward heat adds the differential genes, if there are any.
     """
-    events = pd.concat(as_events(by_kind(aberrant)).values()).eq(True).groupby(level=0).any()
     shuffled = prioritise(shuffle_genes(network, seed), aberrant, None, restart, seed, redraws, **options)
     stages = {"forward": (aberrant, None)} | ({} if differential is None else {"both": (aberrant, differential)})
     real = compare_inputs(network, stages, restart, seed, redraws, **options)
     test = recurrence(aberrant, **options)["score"].reindex(network.genes, fill_value=0)
     scores = {
         "Degree": network.degree(),
-        "Frequency": events.sum(axis=1),
+        "Frequency": pd.Series(any_event(by_kind(aberrant), network.genes)[1].sum(axis=1), network.genes),
         "Gene-level test": test,
         "With degree prior": test + np.log10(degree_prior(network.degree(), pd.Series(1, network.genes))),
         "With shuffled network": shuffled["score"],

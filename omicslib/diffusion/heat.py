@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from itertools import compress
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -83,17 +84,10 @@ def mediator_scores(
     [0.0576, 0.0576, 0.0576]
     """
     cohort = match(network, aberrant, differential)
-    heat = TwoWayHeat(cohort, restart)
+    scores = pd.DataFrame(two_way_heat(cohort, restart), cohort.network.genes, cohort.samples, copy=False)
     cohort.warn_of_left_out("score zero")
     samples = aberrant.columns if isinstance(aberrant, pd.DataFrame) else cohort.samples.append(cohort.left_out)
-    rows, columns = cohort.network.genes.get_indexer(network.genes), samples.get_indexer(cohort.samples)
-    scores = np.zeros((len(samples), len(rows))).T
-
-    def fill(block: slice) -> None:
-        scores[:, columns[block]] = tie_and_rank(heat.forward(block) * heat.backward(block))[0][rows]
-
-    thread_map(fill, blocks(len(cohort.samples)))
-    return pd.DataFrame(scores, network.genes, samples, copy=False)
+    return scores.reindex(index=network.genes, columns=samples, fill_value=0.0)
 
 
 def usable_samples(network: Network, aberrant: Aberrations, differential: Differential = None) -> pd.Index:
@@ -144,69 +138,50 @@ def explain(
         raise InputError(f"{gene} is not in the network ({a_few(genes)})")
     if top is not None:
         require_count("top", top, 1, 1_000_000)
-    table = _sources(cohort, adjacency, cohort.aberrant, genes.get_loc(gene), restart, top)
-    places = genes.get_indexer(table["gene"]), cohort.samples.get_indexer(table["sample"])
-    found = {
-        kind: events(layer, genes, cohort.samples, "aberrations")
-        for kind, layer in as_events(by_kind(aberrant)).items()
-    }
-    has = np.array([found[kind].astype(bool).toarray()[places] for kind in found]).T
-    kinds = [", ".join(compress(found, row)) for row in has]
-    sides = [table.assign(side="upstream", kind=kinds)]
-    if cohort.differential is not None:
-        table = _sources(cohort, adjacency.T, cohort.differential, genes.get_loc(gene), restart, top)
-        sides.append(table.assign(side="downstream", kind="differential"))
-    table = pd.concat([side for side in sides if len(side)] or sides[:1], ignore_index=True)
-    order = np.argsort(cohort.samples.get_indexer(table["sample"]), kind="stable")
-    return table.iloc[order][["sample", "side", "gene", "kind", "heat", "share", "direct"]].reset_index(drop=True)
+    target, tables = (genes == gene).astype(np.float64), []
+    sides: Any = {"upstream": (adjacency, cohort.aberrant), "downstream": (adjacency.T, cohort.differential)}
+    for side, (edges, hits) in sides.items():
+        reach = Solver(edges, restart, adjoint=True)(target[:, None])[:, 0]  # what a unit on each gene sends to it
+        direct = edges @ target > 0
+        for position, sample in enumerate(cohort.samples if hits is not None else ()):
+            column = min(position, hits.shape[1] - 1)
+            sources = hits.indices[hits.indptr[column] : hits.indptr[column + 1]]
+            heat = reach[sources] / len(sources)
+            share = heat / (heat.sum() or 1)
+            best = np.argsort(-share.round(10), kind="stable")[: np.count_nonzero(heat)][:top]
+            names = {"sample": sample, "side": side, "gene": genes[sources[best]], "kind": ""}
+            amounts = {"heat": heat[best], "share": share[best], "direct": direct[sources[best]]}
+            tables.append(pd.DataFrame(names | amounts))
+    table = pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
+    rows, columns = genes.get_indexer(table["gene"]), cohort.samples.get_indexer(table["sample"])
+    kinds = as_events(by_kind(aberrant))
+    has = [events(layer, genes, cohort.samples, "aberrations").toarray()[rows, columns] for layer in kinds.values()]
+    own_kinds = [", ".join(compress(kinds, row)) for row in np.transpose(has)]
+    table["kind"] = np.where(table["side"] == "upstream", own_kinds, "differential").tolist()
+    return table.iloc[np.argsort(columns, kind="stable")].reset_index(drop=True)
 
 
-def _sources(
-    cohort: Cohort, adjacency: sparse.sparray, hits: sparse.csc_array, gene: int, restart: float, top: int | None
-) -> pd.DataFrame:
-    target = (np.arange(adjacency.shape[0]) == gene).astype(np.float64)
-    reach = Solver(adjacency, restart, adjoint=True)(target[:, None])[:, 0]  # what a unit on each gene sends to it
-    direct = adjacency @ target > 0
-    tables = []
-    for position, sample in enumerate(cohort.samples):
-        column = min(position, hits.shape[1] - 1)
-        sources = hits.indices[hits.indptr[column] : hits.indptr[column + 1]]
-        heat = reach[sources] / len(sources)
-        share = heat / (heat.sum() or 1)
-        best = np.argsort(-share.round(10), kind="stable")[: np.count_nonzero(heat)][:top]
-        columns = {"heat": heat[best], "share": share[best], "direct": direct[sources[best]]}
-        tables.append(pd.DataFrame({"sample": sample, "gene": cohort.network.genes[sources[best]], **columns}))
-    return pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
+def two_way_heat(cohort: Cohort, restart: float, ranked: bool = False) -> np.ndarray:
+    """Genes x samples: forward times backward heat; or if `ranked`, each sample's mid-ranks by it, 1 the highest."""
+    along, against = Solver(cohort.network.adjacency, restart), Solver(cohort.network.adjacency.T, restart)
+    changed = cohort.differential
+    shared = mean_backward_heat(cohort, restart)[:, None]
+    result = np.empty(cohort.aberrant.shape, np.float32 if ranked else np.float64)  # a mid-rank is exact in float32
+
+    def fill(block: slice) -> None:
+        backward = shared if changed is None or changed.shape[1] == 1 else against(unit_heat(changed[:, block]))
+        result[:, block] = tie_and_rank(along(unit_heat(cohort.aberrant[:, block])) * backward)[ranked]
+
+    thread_map(fill, blocks(len(cohort.samples)), "Diffusing")
+    return result
 
 
-class TwoWayHeat:
-    """A cohort's forward and backward heat, a block of samples at a time."""
-
-    def __init__(self, cohort: Cohort, restart: float) -> None:
-        self.cohort = cohort
-        self.along = Solver(cohort.network.adjacency, restart)
-        self.against = Solver(cohort.network.adjacency.T, restart)
-        self._shared: np.ndarray = np.ones((len(cohort.network.genes), 1))  # the backward heat, if all have the same
-        if cohort.differential is not None and cohort.differential.shape[1] == 1:
-            self._shared = self.against(unit_heat(cohort.differential))
-
-    def forward(self, block: slice) -> np.ndarray:
-        return self.along(unit_heat(self.cohort.aberrant[:, block]))
-
-    def backward(self, block: slice) -> np.ndarray:
-        if self.cohort.differential is not None and self.cohort.differential.shape[1] > 1:
-            return self.against(unit_heat(self.cohort.differential[:, block]))
-        return np.broadcast_to(self._shared, (len(self.cohort.network.genes), len(self.cohort.samples[block])))
-
-    def ranks(self) -> np.ndarray:
-        """Each sample's mid-ranks of the genes by score, 1 for the highest: genes x samples."""
-        ranks = np.empty(self.cohort.aberrant.shape, dtype=np.float32)  # halves of whole numbers: exact
-
-        def rank(block: slice) -> None:
-            ranks[:, block] = tie_and_rank(self.forward(block) * self.backward(block))[1]
-
-        thread_map(rank, blocks(len(self.cohort.samples)), "Diffusing")
-        return ranks
+def mean_backward_heat(cohort: Cohort, restart: float) -> np.ndarray:
+    """The mean over the samples, which is one diffusion because diffusion is linear; 1 without differential genes."""
+    if (changed := cohort.differential) is None:
+        return np.ones(len(cohort.network.genes))
+    pooled = changed @ (1 / changed.sum(axis=0))
+    return Solver(cohort.network.adjacency.T, restart)(unit_heat(pooled[:, None]))[:, 0]
 
 
 def unit_heat(amounts: sparse.sparray | np.ndarray) -> np.ndarray:

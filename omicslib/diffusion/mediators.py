@@ -1,6 +1,6 @@
-"""One table of a cohort's drivers and of the mediators on which they converge, allowing for passengers."""
+"""NetICS for a cohort: its drivers, the mediators on which they converge, and the paper's sum of ranks."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numba
@@ -8,15 +8,16 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
-from omicslib.diffusion._cohort import Aberrations, Cohort, Differential, as_events, by_kind, events, match
+from omicslib.base.parallel import thread_map
+from omicslib.diffusion._cohort import Aberrations, Differential, any_event, by_kind, match
 from omicslib.diffusion._solver import Solver
 from omicslib.diffusion.drivers import LEVEL, SMALLEST_P, degree_prior, gene_tests
-from omicslib.diffusion.heat import blocks, unit_heat
+from omicslib.diffusion.heat import blocks, mean_backward_heat, two_way_heat
 from omicslib.errors import InputError, a_few, counted, require_count
 from omicslib.genome import human_genes
 from omicslib.network import Network
 
-__all__ = ["findings", "prioritise"]
+__all__ = ["findings", "netics", "prioritise"]
 
 MAIN_SOURCES, MANY_TARGETS = 5, 50
 HEAVIEST = 5  # the weight of the greatest driver, so that it is one source and not many
@@ -29,6 +30,117 @@ _EVENTS = {
     "methylation": "differentially methylated in",
     "miRNA": "differential in",
 }
+
+
+def netics(
+    network: Network,
+    aberrant: Aberrations,
+    differential: Differential = None,
+    restart: float = 0.4,
+    seed: int = 0,
+    redraws: int = 64,
+    background: pd.Series | pd.DataFrame | None = None,
+    *,
+    silent: pd.DataFrame | pd.Series | None = None,
+    panel: Iterable[Any] | None = None,
+    known: Iterable[Any] | None = None,
+    fold_change: pd.Series | None = None,
+    variants: pd.DataFrame | None = None,
+    literature: pd.DataFrame | None = None,
+) -> pd.DataFrame:
+    """Rank a cohort's genes as drivers, or as mediators on which several drivers converge.
+
+    A driver has more, or other, events than passengers would give it (see `recurrence`). Each such gene is a source of
+    heat, with a bounded weight. A mediator gets more heat, from all its sources but the largest, than it would if the
+    weights were dealt at random to degree-matched genes.
+
+    Parameters
+    ----------
+    network
+        A directed network, under the same gene names as the other inputs.
+    aberrant
+        Bool genes x samples of mutations, over all genes and not only the network's; or a dict of tables by kind. The
+        kind "copy number" is GISTIC's calls from -2 to 2, in genome order. "methylation" and "miRNA" are bool, with a
+        row for everything that was measured. Any other kind is taken for mutations.
+    differential
+        Bool genes x samples, or one list of genes for every sample. With None, only the forward heat is used.
+    restart
+        The share of the heat that a gene holds back at each step, from 0.001 to 1.
+    seed, redraws
+        The seed and the number of the permutations behind `z`; `p` needs none. With `redraws=0` the result is only the
+        paper's ranking: the network's genes by `rank_sum`, with `median_rank`, `robust_rank` and `degree`.
+    background
+        Each gene's relative rate of passengers, such as its length, in place of the embedded rates of human genes; or
+        the table of `datasets.passenger_rates`. A gene that it lacks may have the rate of any human gene.
+    silent
+        The cohort's synonymous mutations, as bool genes x samples or as counts by gene. They refine the rates.
+    panel
+        The genes that were sequenced. Without it, a panel is recognised by the many genes that have no mutation.
+    known, fold_change
+        Known drivers, and each gene's log2 fold change. They are shown in the table, and change no result.
+    variants
+        The table of `io.read_variants`, for the tests of truncating variants and hotspots. Its silent rows serve as
+        `silent`; the others count only where `aberrant` has the call.
+    literature
+        The table of `datasets.cancermine`. It helps to name a locus, and to tell a one-gene peak from a germline one.
+
+    Returns
+    -------
+    A row for each gene of the network or of `aberrant`, highest `score` first.
+
+    - `score`: -log10 of twice the lesser of `p_driver`, with the prior below, and `p_mediator`; plus `heat`.
+    - `p`: the test that the gene is a driver or a mediator. `p_count`, `p_truncating` and `p_hotspot` make `p_driver`.
+    - `q`: the false discovery rate, with a prior that favours genes of high degree; `q_unweighted` is without it.
+      Loci and mediators have Bonferroni's correction, and no prior.
+    - `role`: "driver" or "mediator", whichever has the lower p; "" if `p` is above 0.05.
+    - `group`: the gene that leads the finding to which this one belongs: the peak of its amplicon, a better mediator
+      with the same sources, or the one driver whose neighbour it is. A gene that leads has its own name.
+    - `kind`, `observed`, `expected`: the gene's most telling kind of event, and the tumours that have it.
+    - `detail`, `peers`: what its variants show, or why its locus has its name; and the other genes at that peak.
+    - `sources`: the upstream genes that send it most heat.
+    - `heat`: from 0 to 1, the gene's place by the product of the heat that arrives from sources and the backward heat.
+    - `z`: by how many standard deviations the arriving heat exceeds that of permuted weights.
+    - `degree`, `known_driver`, `log2_fold_change`: the last two are missing unless given.
+    - `rank_sum`, the paper's statistic, `median_rank` and `robust_rank`: three ways to combine the samples' ranks by
+      `mediator_scores`. Low is good, and all three favour hubs. They are missing for genes outside the network.
+
+    `attrs["notes"]` says what was assumed. `attrs["left_out"]` lists the samples with nothing to diffuse, which the
+    three rank statistics leave out, with a warning. The order of genes, edges and samples has no effect, except that
+    the rows of copy number are taken for the genome's order.
+
+    Notes
+    -----
+    The differential genes are taken as given. The limits are 300 million genes x samples and 10,000 redraws.
+
+    References
+    ----------
+    Dimitrakopoulos et al. (2018), Bioinformatics 34, 2441. Robust rank aggregation: Kolde et al. (2012),
+    Bioinformatics 28, 573.
+
+    Examples
+    --------
+    >>> funnel = Network.from_edges([("A", "M"), ("B", "M"), ("M", "X"), ("M", "Y")], directed=True)
+    >>> aberrant = pd.DataFrame({"one": {"A": True, "B": False}, "two": {"A": False, "B": True}})
+    >>> netics(funnel, aberrant, ["X", "Y"], redraws=0)["rank_sum"].to_dict()
+    {'M': 2.0, 'A': 7.0, 'B': 7.0, 'X': 7.0, 'Y': 7.0}
+    """
+    require_count("redraws", redraws, 0, 10_000)
+    if isinstance(differential, Iterator):  # it is read twice
+        differential = list(differential)
+    cohort = match(network, aberrant, differential)
+    if redraws:
+        options: dict[str, Any] = {"silent": silent, "panel": panel, "known": known, "fold_change": fold_change}
+        options |= {"variants": variants, "literature": literature}
+        table = prioritise(network, aberrant, differential, restart, seed, redraws, background, **options)
+    ranks = two_way_heat(cohort, restart, ranked=True)
+    cohort.warn_of_left_out("are left out of the rank sum")
+    papers = pd.DataFrame({"rank_sum": ranks.sum(axis=1, dtype=np.float64)}, cohort.network.genes)
+    papers["median_rank"], papers["robust_rank"] = np.median(ranks, axis=1).astype(np.float64), _robust_rank(ranks)
+    if redraws:
+        return table.assign(**papers)
+    papers = papers.assign(degree=cohort.network.degree()).sort_values("rank_sum", kind="stable")
+    papers.attrs["left_out"] = list(cohort.left_out)
+    return papers
 
 
 def prioritise(
@@ -53,6 +165,10 @@ def prioritise(
     """
     require_count("redraws", redraws, 0, 10_000)
     require_count("seed", seed, 0, 2**63)
+    if isinstance(known, str) or not isinstance(known, Iterable | None):
+        raise InputError("known must be a list of genes")
+    if fold_change is not None and not (isinstance(fold_change, pd.Series) and fold_change.dtype.kind in "fi"):
+        raise InputError("fold_change must be a Series with the log2 fold change of each gene")
     cohort, kinds = match(network, aberrant, differential), by_kind(aberrant)
     genes, adjacency, degree = cohort.network.genes, cohort.network.adjacency, cohort.network.degree()
     along = Solver(adjacency, restart)
@@ -69,7 +185,7 @@ def prioritise(
     # A miRNA's weight is never dealt to a gene, nor a panel gene's to one that was not sequenced.
     mirnas = genes.isin([row for kind in kinds if str(kind).lower() == "mirna" for row in kinds[kind].index])
     classes = degree_classes(degree.to_numpy(), assayed[genes].to_numpy() + 2 * mirnas)
-    upstream, backward = reach(adjacency, restart), _backward_heat(cohort, restart)
+    upstream, backward = reach(adjacency, restart), mean_backward_heat(cohort, restart)
     possible = (backward > 0) & ((upstream > 0) @ assayed[genes].to_numpy(dtype=float) >= 2)
     p_mediator = np.where(possible, mediator_p(upstream, weights, classes), 1)
     forward, z = incoming_heat(along, weights, classes, redraws, seed)
@@ -90,7 +206,8 @@ def prioritise(
     weighed = table["p_driver"] / prior.where(table["p_driver"] <= LEVEL, 1)  # degree alone is no evidence
     table["score"] = table["heat"] - np.log10(2 * np.minimum(weighed, table["p_mediator"]))
     table["z"], table["degree"] = everywhere(z, np.nan), everywhere(degree, 0)
-    table = table.assign(**_annotations(table, known, fold_change))
+    table["known_driver"] = pd.Series(None if known is None else table.index.isin(list(known)), table.index, "boolean")
+    table["log2_fold_change"] = np.nan if fold_change is None else fold_change.groupby(level=0).mean()
     table = table.sort_values(["score", "observed"], ascending=False, kind="stable")
     table["sources"], table["group"] = _sources_and_groups(table, genes, upstream, weights)
     first = ["score", "p", "q", "q_unweighted", "role", "group", "kind", "observed", "expected", "detail", "sources"]
@@ -143,25 +260,32 @@ def _reason(gene: Any) -> str:
     return f"{sentence[0].upper()}{sentence[1:]}."
 
 
-def _backward_heat(cohort: Cohort, restart: float) -> np.ndarray:
-    """The mean over the samples, which is one diffusion because diffusion is linear; 1 without differential genes."""
-    if (changed := cohort.differential) is None:
-        return np.ones(len(cohort.network.genes))
-    pooled = changed @ (1 / changed.sum(axis=0))
-    return Solver(cohort.network.adjacency.T, restart)(unit_heat(pooled[:, None]))[:, 0]
+def _robust_rank(ranks: np.ndarray) -> np.ndarray:
+    """The least, over k, of the chance that the k-th best of uniform ranks is as good as the gene's k-th best."""
+    genes, samples = ranks.shape
+    k = np.arange(1, samples + 1)
+
+    def least(rows: np.ndarray) -> np.ndarray:
+        share = np.sort(rows).astype(np.float64) / genes
+        # A binomial tail lies between its first term and Chernoff's bound, so only a few k can be the least.
+        powers = special.xlogy(k, share) + special.xlog1py(samples - k, -share)
+        first = powers - special.betaln(k, samples + 1 - k) - np.log(k)
+        bound = powers - special.xlogy(k, k / samples) - special.xlog1py(samples - k, -k / samples)
+        row, column = np.nonzero(first <= np.where(share < k / samples, bound, 0).min(axis=1, keepdims=True) + 1e-9)
+        chances = np.ones(share.shape)
+        chances[row, column] = special.betainc(k[column], samples + 1 - k[column], share[row, column])
+        return chances.min(axis=1)
+
+    return np.concatenate(thread_map(least, np.array_split(ranks, genes // 1000 + 1)))
 
 
 def _hit_together(kinds: dict[str, pd.DataFrame], table: pd.DataFrame) -> pd.Series:
     """The better source that a source shares its tumours with, as two genes of one amplicon do in a list of events."""
     hot = table.loc[source_weights(table["p_driver"].to_numpy()) > 0, "p_driver"]
-    genes, layers = hot.sort_values(kind="stable").index, list(as_events(kinds).values())
-    samples = layers[0].columns.append([layer.columns for layer in layers]).unique()
-    hit = np.max([events(layer, genes, samples, "aberrations").toarray() for layer in layers], axis=0)
-    both, counts, total = hit @ hit.T, hit.sum(axis=1), len(samples)
-    leader, chromosome = (
-        np.arange(len(genes)),
-        pd.factorize(human_genes().places(genes)["chromosome"].reindex(genes))[0],
-    )
+    genes = hot.sort_values(kind="stable").index
+    hit = any_event(kinds, genes)[1].toarray()
+    both, counts, total, leader = hit @ hit.T, hit.sum(axis=1), hit.shape[1], np.arange(len(genes))
+    chromosome = pd.factorize(human_genes().places(genes)["chromosome"].reindex(genes))[0]
     apart = (chromosome != chromosome[:, None]) & (np.minimum.outer(chromosome, chromosome) >= 0)
     for second, first in np.argwhere(np.tril((both > 0.6 * (counts + counts[:, None] - both)) & ~apart, -1)):
         # In a small cohort, or among very frequent events, such an overlap can be chance.
@@ -198,17 +322,6 @@ def _sources_and_groups(
         elif len(own) and names[own[0]] in drivers and amounts[0] >= amounts.sum() / 2:
             groups[gene] = names[own[0]]
     return pd.Series(sources), pd.Series(groups)
-
-
-def _annotations(table: pd.DataFrame, known: Any, fold_change: Any) -> dict[str, Any]:
-    if isinstance(known, str) or not isinstance(known, Iterable | None):
-        raise InputError("known must be a list of genes")
-    if fold_change is not None and not (isinstance(fold_change, pd.Series) and fold_change.dtype.kind in "fi"):
-        raise InputError("fold_change must be a Series with the log2 fold change of each gene")
-    return {
-        "known_driver": pd.array([None] * len(table) if known is None else table.index.isin(list(known)), "boolean"),
-        "log2_fold_change": np.nan if fold_change is None else fold_change.groupby(level=0).mean(),
-    }
 
 
 def source_weights(p: np.ndarray) -> np.ndarray:

@@ -51,7 +51,6 @@ def test_a_patient_with_several_tumours_counts_once(inputs):
     study = datasets.mediator_inputs(datasets.Inputs(**{name: folder / file for name, file in files.items()}))
     assert study.aberrant.shape[1] == 30 and study.aberrant.columns.str.contains("T01").all()
     assert study.aberrant.loc["OR5AN1"].sum() == 2
-    assert study.rows == 371
 
 
 @pytest.mark.parametrize("name", ["focal_score_by_genes.txt", "data_cna_long.txt"])

@@ -1,55 +1,35 @@
-"""Figures of notebooks 20 and 22: heat on a network, the tests for drivers, and rankings against one another."""
+"""The figures of the NetICS notebooks: heat on a network, a cohort's events, and rankings against one another."""
 
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 
+from omicslib.diffusion._cohort import as_events
 from omicslib.network import Network
-from omicslib.plots.common import COLOURS, GREY, axes, heat_map, name_points
+from omicslib.plots.common import COLOURS, GREY, axes, draw_network, heat_map, name_points
 
-__all__ = [
-    "heat_on_network",
-    "mediator_sources",
-    "method_boxes",
-    "method_gains",
-    "method_lines",
-    "observed_against_expected",
-    "p_against_chance",
-    "pathway_heat_map",
-    "rank_against_degree",
-]
+__all__ = ["heat_on_network", "mediator_sources", "mediator_story", "oncoprint", "promoter_levels", "tumour_values"]
+__all__ += ["observed_against_expected", "p_against_chance", "pathway_heat_map", "rank_against_degree"]
+__all__ += ["method_boxes", "method_gains", "method_lines", "places_by_stage"]
 
-_METHODS = {
-    "NetICS": (COLOURS[0], "o"),
-    "NetICS, corrected": (COLOURS[5], "P"),
-    "Pool1dir": (COLOURS[1], "s"),
-    "Pool2dir": (COLOURS[2], "^"),
-    "Aberration frequency": (COLOURS[4], "v"),
-    "Differential frequency": (COLOURS[3], "D"),
-    "Degree": (COLOURS[6], "x"),
-}
+# A method has the same colour and marker in every figure, by its place in this list.
+METHODS = ["NetICS", "Pool1dir", "Pool2dir", "Differential frequency", "Aberration frequency", "NetICS, corrected"]
+METHODS += ["Degree"]
+MARKERS = "os^DvPx*"
 
 
 def heat_on_network(
     network: Network, places: Mapping[str, tuple[float, float]], heat: pd.Series, colour: str, ax: Axes | None = None
 ) -> Axes:
     """A handful of genes at their `places`, each shaded by its heat and labelled with it."""
-    ax, xy = axes(ax), np.array([places[gene] for gene in heat.index])
-    for source, target in network.edges().itertuples(index=False):
-        arrow = {"arrowstyle": "-|>", "color": "#555555", "shrinkA": 19, "shrinkB": 19}
-        ax.annotate("", places[target], places[source], arrowprops=arrow)
-    ax.scatter(xy[:, 0], xy[:, 1], s=1300, color=colour, alpha=0.7 * heat.to_numpy() / heat.max(), linewidths=0)
-    ax.scatter(xy[:, 0], xy[:, 1], s=1300, facecolors="none", edgecolors="#555555")
-    for (gene, value), (x, y) in zip(heat.items(), xy, strict=True):
-        ax.text(x, y, f"{gene}\n{value:.2g}", ha="center", va="center", fontsize=8.5)
-    ax.margins(0.2)
-    ax.set_axis_off()
-    return ax
+    labels = {gene: f"{gene}\n{heat[gene]:.2g}" for gene in network.genes}
+    fills: Any = {label: (colour, 0.7 * heat[gene] / heat.max()) for gene, label in labels.items()}
+    labelled = Network(network.genes.map(labels), network.adjacency, network.directed)
+    return draw_network(labelled, ax, {label: places[gene] for gene, label in labels.items()}, fills)
 
 
 def rank_against_degree(
@@ -97,11 +77,8 @@ def observed_against_expected(result: pd.DataFrame, ax: Axes | None = None, name
     called = (hit["q"] <= 0.05) & (hit["role"] == "driver")
     ax.set(xscale="log", yscale="log")
     ax.scatter(hit["expected"][~called], hit["observed"][~called], s=7, color=GREY, linewidths=0, rasterized=True)
-    if called.any():
-        sns.scatterplot(
-            hit[called], x="expected", y="observed", color=COLOURS[1], s=24, label="driver, q ≤ 0.05", ax=ax
-        )
-        ax.legend(loc="upper left")
+    ax.scatter(hit["expected"][called], hit["observed"][called], s=18, color=COLOURS[1], label="driver, q ≤ 0.05")
+    ax.legend(loc="upper left")
     ax.axline((1, 1), (2, 2), color="black", linewidth=0.7)
     ax.set(xlabel="Tumours expected from passengers", ylabel="Tumours observed")
     ax.set(xlim=(hit["expected"].quantile(0.001) / 3, 2 * hit[["observed", "expected"]].max(axis=None)))
@@ -137,22 +114,13 @@ def pathway_heat_map(enrichment: pd.DataFrame, ax: Axes | None = None, top: int 
 
 def method_boxes(values: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """A box over the whole range of each method's column; side by side for each `n`, if the index has that level."""
-    ax, palette = axes(ax), {method: colour for method, (colour, _) in _METHODS.items() if method in values}
+    import seaborn as sns
+
+    ax, palette = axes(ax), {method: COLOURS[i] for i, method in enumerate(METHODS) if method in values}
     long = values[list(palette)].melt(var_name="method", value_name="value", ignore_index=False).reset_index()
-    by_n = "n" in long
-    sns.boxplot(
-        long,
-        x="n" if by_n else "method",
-        y="value",
-        hue="method",
-        palette=palette,
-        fill=False,
-        whis=(0, 100),
-        gap=0.2,
-        ax=ax,
-    )
-    if by_n:  # the panels share one legend
-        ax.get_legend().remove()
+    style = {"palette": palette, "fill": False, "whis": (0, 100), "gap": 0.2}
+    sns.boxplot(long, x="n" if "n" in long else "method", y="value", hue="method", ax=ax, **style)
+    ax.legend([], [], frameon=False)  # the panels share one legend
     ax.set(xlabel="", ylabel="")
     return ax
 
@@ -160,7 +128,7 @@ def method_boxes(values: pd.DataFrame, ax: Axes | None = None) -> Axes:
 def method_lines(values: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """A labelled line over the index for each method's column."""
     ax = axes(ax)
-    for method, (colour, marker) in _METHODS.items():
+    for method, colour, marker in zip(METHODS, COLOURS, MARKERS, strict=False):
         if method in values:
             ax.plot(values[method].dropna(), color=colour, marker=marker, markersize=4, linewidth=1.2, label=method)
     return ax
@@ -169,10 +137,76 @@ def method_lines(values: pd.DataFrame, ax: Axes | None = None) -> Axes:
 def method_gains(values: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Cohorts x rankings, as a labelled point for each cohort over a bar for the mean."""
     ax = axes(ax)
-    long = values.rename_axis(index="cohort", columns="ranking").stack().rename("value").reset_index()
-    sns.barplot(long, x="value", y="ranking", errorbar=None, color=GREY, alpha=0.35, width=0.7, ax=ax)
+    ax.barh(values.columns, values.mean(), height=0.7, color=GREY, alpha=0.35)
     for i, (cohort, row) in enumerate(values.iterrows()):
         heights = [place + 0.5 * ((i + 0.5) / len(values) - 0.5) for place in range(len(row))]
-        ax.scatter(row, heights, s=16, color=COLOURS[i % len(COLOURS)], marker="os^vDPX*"[i % 8], label=str(cohort))
-    ax.set(xlabel="", ylabel="", xlim=(0, None))
+        ax.scatter(row, heights, s=16, color=COLOURS[i % len(COLOURS)], marker=MARKERS[i % 8], label=str(cohort))
+    ax.set_ylim(values.shape[1] - 0.5, -0.5)
+    return ax
+
+
+def mediator_story(mediator: str, above: pd.Series, below: pd.Series, network: Network, ax: Axes) -> Axes:
+    """A mediator between its regulators and its targets, each with a remark. Edges that `network` lacks are pale."""
+    places, fills, lines = {mediator: (0.5, 1.0)}, {mediator: "#b9e4c9"}, {}
+    for genes, height, fill in ((above, 2.0, "#fdd0a2"), (below, 0.0, "#c6dbef")):
+        for i, (gene, remark) in enumerate(genes.items()):
+            places[label := f"{gene}\n{remark}"], fills[label] = ((i + 0.5) / len(genes), height), fill
+            source, target = network.genes.get_indexer([gene, mediator] if height else [mediator, gene])
+            found = min(source, target) >= 0 and network.adjacency[source, target]
+            lines[(label, mediator) if height else (mediator, label)] = "black" if found else "#d0d0d0"
+    return draw_network(Network.from_edges(lines, directed=True), ax, places, fills, lines, size=8)
+
+
+def oncoprint(events: pd.DataFrame | Mapping[str, pd.DataFrame], genes: Sequence[Any], ax: Axes | None = None) -> Axes:
+    """A mark for each event, with the samples sorted so that exclusive genes make stairs.
+
+    `events` is bool genes x samples, or a dict of them by kind. Of GISTIC's "copy number", only 2 and -2 are marked.
+    """
+    layers = as_events({"aberration": events} if isinstance(events, pd.DataFrame) else dict(events))
+    hits = pd.concat({kind: layer[layer.index.isin(genes)].reindex(genes) for kind, layer in layers.items()}).eq(True)
+    either = hits.groupby(level=1, sort=False).any()
+    share = either.mean(axis=1).sort_values(ascending=False, kind="stable")
+    samples = either.T.sort_values(list(share.index), ascending=False).index
+    ax = axes(ax, (7, 0.25 * len(genes) + 1))
+    ax.barh(range(len(share)), len(samples), height=0.8, color="#eeeeee")
+    for i, kind in enumerate(layers if len(share) else ()):  # each is thinner than the last, so two in a cell show
+        y, x = np.nonzero(hits.loc[kind].loc[share.index, samples])
+        ax.barh(y, 1, left=x, height=0.8 - 0.15 * i, color=COLOURS[i % 8], linewidth=0, label=kind if len(x) else "")
+    ax.set_yticks(range(len(share)), [f"{gene} {hit:.0%}" for gene, hit in share.items()], fontsize=8)
+    ax.set(xlim=(0, len(samples)), ylim=(len(share) - 0.4, -0.6), xlabel="Samples")
+    if len(layers) > 1 and share.any():
+        ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    return ax
+
+
+def places_by_stage(places: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """A labelled line for each gene's place in a ranking (genes x stages), with the best place at the top."""
+    ax = axes(ax)
+    for i, (gene, row) in enumerate(places.iterrows()):
+        ax.plot(row.to_numpy(), marker=MARKERS[i % 8], markersize=4, linewidth=1.2, label=str(gene))
+    ax.set_xticks(range(places.shape[1]), places.columns, rotation=30, ha="right")
+    ax.set(yscale="log", ylabel="Place in the ranking")
+    ax.yaxis.set_inverted(True)
+    ax.yaxis.set_major_formatter("{x:,.0f}")
+    ax.yaxis.set_minor_formatter("")
+    return ax
+
+
+def promoter_levels(tumours: pd.DataFrame, normals: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """The beta values of a few promoters (genes x samples): a point for each tumour, and a bar for each normal."""
+    ax, places = axes(ax, (7, 3)), np.arange(len(tumours))[:, None]
+    ax.scatter(places + np.linspace(-0.25, 0.25, tumours.shape[1]), tumours, s=5, alpha=0.4, label="tumours")
+    ax.scatter(places + np.zeros(normals.shape[1]), normals.loc[tumours.index], marker="_", s=200, label="normals")
+    ax.set_xticks(places.ravel(), tumours.index, rotation=45, ha="right")
+    ax.set(ylabel="Beta value", ylim=(0, 1))
+    ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    return ax
+
+
+def tumour_values(values: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """A horizontal box of each column's values, with the samples beyond its whiskers as points."""
+    ax = axes(ax, (5.4, 0.27 * values.shape[1] + 0.9))
+    columns = [column.dropna().astype(float) for _, column in values.items()]
+    ax.boxplot(columns, orientation="horizontal", tick_labels=list(values), widths=0.6, flierprops={"markersize": 2.5})
+    ax.yaxis.set_inverted(True)
     return ax
