@@ -31,6 +31,7 @@ def test_two_names_of_one_gene_keep_the_mutations_of_both(load):
     assert study.aberrant.to_dict("index") == {"MLL3": {"S1": True, "S2": True}}
 
 
+@pytest.mark.slow
 def test_a_maf_alone_gets_the_current_network_and_todays_symbols(load, paper_data):
     study = load("MLL2 S1 Missense_Mutation", "KMT2D S2 Missense_Mutation", "TTN S1 Missense_Mutation", network="")
     assert study.network.n_edges == datasets.signalling_network("current").n_edges
@@ -60,6 +61,7 @@ def test_a_background_without_rates_is_refused(load):
         load("TP53 S1 Missense_Mutation", background="gene\tkind\nTP53\tlong\nMYC\tshort\n")
 
 
+@pytest.mark.slow
 def test_the_current_network_runs_the_way_that_its_sources_say(paper_data):
     edges = set(datasets.signalling_network("current").edges().itertuples(index=False, name=None))
     assert {("KRAS", "RAF1"), ("TP53", "CDKN1A"), ("KEAP1", "NFE2L2"), ("BRAF", "MAP2K1")} <= edges
@@ -68,6 +70,7 @@ def test_the_current_network_runs_the_way_that_its_sources_say(paper_data):
         datasets.signalling_network("newest")
 
 
+@pytest.mark.slow
 def test_the_embedded_rates_are_those_that_the_public_data_gives(paper_data):
     embedded = pd.read_csv(bundled("data/models/passenger_rates.tsv.xz"), sep="\t", index_col=0)
     pd.testing.assert_series_equal(datasets.passenger_rates()["rate"], embedded["rate"], rtol=0.01)

@@ -55,6 +55,7 @@ def test_differential_genes_that_cannot_be_used_are_refused(files, write, table,
         datasets.mediator_inputs(datasets.Inputs(**files, differential=write("p.tsv", table)))
 
 
+@pytest.mark.slow
 def test_the_public_tables_have_their_published_sizes(paper_data):
     network = datasets.signalling_network()
     assert (len(network.genes), network.n_edges, network.directed) == (6016, 193_216, True)

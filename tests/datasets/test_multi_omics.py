@@ -90,6 +90,7 @@ def test_the_examples_tables_give_back_the_calls_that_they_were_made_from():
     assert found.loc[planted].equals(truth.loc[planted]) and found[truth].all(axis=None)
 
 
+@pytest.mark.slow
 def test_the_rebuilt_network_holds_most_edges_of_the_published_one(paper_data):
     published = datasets.signalling_network().edges()
     published = published.map(datasets.todays_symbols(published.stack()).get)
@@ -97,6 +98,7 @@ def test_the_rebuilt_network_holds_most_edges_of_the_published_one(paper_data):
     assert pd.MultiIndex.from_frame(published).isin(pd.MultiIndex.from_frame(rebuilt)).mean() > 0.95
 
 
+@pytest.mark.slow
 def test_the_public_layers_show_what_is_well_known(paper_data):
     assert ("hsa-mir-21", "PTEN") in datasets.mirna_targets().edges().set_index(["source", "target"]).index
     protein, amplified = datasets.protein("BRCA").loc["ERBB2"], datasets.copy_number("BRCA").loc["ERBB2"] == 2
@@ -107,6 +109,7 @@ def test_the_public_layers_show_what_is_well_known(paper_data):
         datasets.methylation_changes("XYZ")
 
 
+@pytest.mark.slow
 def test_a_selective_dependency_is_needed_by_some_lines_and_is_no_common_essential(paper_data, monkeypatch):
     # A made-up screen of 40 lines, since the real one takes minutes to parse. The common essentials are real.
     lines_of = {3845: 8, 2064: 2, 7157: 1, 4609: 40, 6125: 8}  # KRAS, ERBB2, TP53, MYC and the ribosomal RPL5

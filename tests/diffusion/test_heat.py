@@ -18,6 +18,7 @@ def test_scores_equal_the_original_programs(reference):
     assert np.abs(scores["s"][expected["gene"]].to_numpy() - expected["score"]).max() < 1e-10 * expected["score"].max()
 
 
+@pytest.mark.slow
 def test_scores_equal_the_original_programs_on_its_breast_example(paper_data, outside_reference):
     folder = outside_reference / "real" / "netics"
     expected = pd.read_csv(folder / "breast_scores.tsv", sep="\t", index_col=0)
