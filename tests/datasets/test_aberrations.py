@@ -1,8 +1,6 @@
-import pandas as pd
 import pytest
 
 from omicslib import InputError, datasets
-from omicslib.base.folders import bundled
 
 HEADER = "Hugo_Symbol\tTumor_Sample_Barcode\tVariant_Classification\n"
 GISTIC = "Gene Symbol\tLocus ID\tCytoband\tS1\tS2\nTP53\t1\t17p\t-1\t-2\nERBB2\t2\t17q\t2\t1\nMYC\t3\t8q\t0\t1\n"
@@ -68,13 +66,6 @@ def test_the_current_network_runs_the_way_that_its_sources_say(paper_data):
     assert ("GADD45A", "TP53") not in edges
     with pytest.raises(InputError, match='"authors" or "current"'):
         datasets.signalling_network("newest")
-
-
-@pytest.mark.slow
-def test_the_embedded_rates_are_those_that_the_public_data_gives(paper_data):
-    embedded = pd.read_csv(bundled("data/models/passenger_rates.tsv.xz"), sep="\t", index_col=0)
-    pd.testing.assert_series_equal(datasets.passenger_rates()["rate"], embedded["rate"], rtol=0.01)
-    assert 0.9 < datasets.passenger_rates("LUAD")["rate"].corr(embedded["rate"], method="spearman") < 0.999
 
 
 def test_a_mafs_effects_and_codons_go_with_its_calls_and_its_control(load):

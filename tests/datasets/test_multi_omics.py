@@ -32,6 +32,7 @@ def counts():
 
 
 @pytest.mark.parametrize("rna_test", ["auto", "gaussian"])
+@pytest.mark.slow
 def test_sequencing_depth_makes_no_gene_differential(load, counts, rna_test):
     rna = load({"rna_test": rna_test}, expression=counts[TUMOURS], normals=counts[NORMALS])[1].rna
     assert rna.counts == (rna_test == "auto")
@@ -80,6 +81,7 @@ def test_every_tumour_that_is_left_out_is_counted_with_its_reason(load):
     assert "6 of 13 tumours are used; left out: 4 with no expression" in inputs.log.cautions[-1]
 
 
+@pytest.mark.slow
 def test_the_examples_tables_give_back_the_calls_that_they_were_made_from():
     omics, truth = datasets.omics_tables(datasets.Inputs()), datasets.mediator_inputs(datasets.Inputs()).events
     methylated = stats.significant(stats.methylation_test(omics.methylation.tumours, omics.methylation.normals))

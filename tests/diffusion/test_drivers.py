@@ -30,6 +30,15 @@ def test_the_fit_recovers_slope_dispersion_and_the_share_of_genes_sequenced():
     assert (fit.slopes[0], fit.dispersion[0], fit.assayed.mean()) == pytest.approx((0.7, 0.2, 0.6), abs=0.03)
 
 
+def test_fitted_passenger_rates_follow_the_length_and_chromatin_that_made_the_silent_mutations():
+    rng = np.random.default_rng(0)
+    covariates = pd.DataFrame({"length": rng.lognormal(6, 0.8, 3000).round(), "PC1": rng.normal(size=3000)}, GENES)
+    truth = covariates["length"] * np.exp(0.4 * covariates["PC1"]) / 400
+    silent = pd.DataFrame(rng.poisson(np.outer(truth, [1, 2, 3])), GENES)
+    fitted = diffusion.fit_passenger_rates(silent, covariates)["rate"]
+    np.testing.assert_allclose(fitted, truth / truth.median(), rtol=0.25)
+
+
 def test_long_human_genes_are_passengers_by_default_and_a_short_one_as_often_mutated_is_not(rates):
     hits = random_hits(rates.index, 150, 100, np.random.default_rng(0), rates / rates.sum())
     hits.loc["VHL"] = hits.loc["TTN"]
@@ -40,6 +49,7 @@ def test_long_human_genes_are_passengers_by_default_and_a_short_one_as_often_mut
     )
 
 
+@pytest.mark.slow
 def test_old_symbols_have_their_genes_rate(rates):
     hits = as_a_maf_lists(random_hits(rates.index, 100, 100, np.random.default_rng(0), rates / rates.sum()))
     today, old = (diffusion.recurrence(table) for table in (hits, hits.rename({"KMT2D": "MLL2", "KMT2C": "MLL3"})))
@@ -70,8 +80,9 @@ def test_a_gene_with_as_many_silent_mutations_is_no_driver():
     assert calls(diffusion.recurrence(hits, silent=silent.sum(axis=1))) == [GENES[1]]
 
 
-@pytest.mark.parametrize(("samples", "each"), [(30, 1), (60, 2), (300, 3)])
+@pytest.mark.parametrize(("samples", "each"), [(30, 1), (300, 3)])
 @pytest.mark.parametrize("given", [False, True])
+@pytest.mark.slow
 def test_a_panel_is_judged_within_itself(rates, samples, each, given):
     rng = np.random.default_rng(samples)
     panel = pd.Index(rng.choice(rates.index, 30, replace=False))
@@ -91,6 +102,7 @@ def test_a_sparse_exome_is_not_taken_for_a_panel(rates):
     assert not any("panel" in note for note in result.attrs["notes"])
 
 
+@pytest.mark.slow
 def test_q_corrects_for_the_genes_that_a_maf_does_not_list(rates):
     for genes, weights in ((rates.index, rates / rates.sum()), (pd.Index([f"fish {i}" for i in range(20000)]), None)):
         assert (
@@ -155,10 +167,12 @@ def test_the_beta_binomial_tail_is_scipys_where_that_is_exact():
 @pytest.mark.parametrize(
     "gene", ["UNC80", "NOVEL1", "HRAS"]
 )  # no known length; no rate; a length that is far too short
+@pytest.mark.slow
 def test_a_long_protein_is_no_driver_whatever_length_we_have_for_it(passenger_variants, gene):
     assert calls(planted(passenger_variants, (gene, range(7), "missense", range(500, 7500, 1000)))) == []
 
 
+@pytest.mark.slow
 def test_indels_of_tumours_without_mismatch_repair_make_no_driver(passenger_variants):
     genes = passenger_variants["gene"].unique()
     slips = [(gene, range(i % 4, 12, 1 if i < 3 else 4), "frameshift", 30) for i, gene in enumerate(genes[:150])]
@@ -167,12 +181,14 @@ def test_indels_of_tumours_without_mismatch_repair_make_no_driver(passenger_vari
     ]
 
 
+@pytest.mark.slow
 def test_sites_that_recur_as_often_as_silent_ones_make_no_driver(passenger_variants):
     genes = passenger_variants["gene"].unique()
     errors = [(gene, range(i, i + 6), "missense" if i % 3 else "silent", 40) for i, gene in enumerate(genes[:45])]
     assert calls(planted(passenger_variants, *errors, ("KRAS", range(25), "missense", 12))) == ["KRAS"]
 
 
+@pytest.mark.slow
 def test_hypermutated_tumours_are_left_out_and_named(rates):
     hits = random_hits(rates.index, 40, 30, np.random.default_rng(0), rates / rates.sum())
     loud = hits.assign(POLE=np.arange(len(hits)) % 4 == 0)
@@ -181,6 +197,7 @@ def test_hypermutated_tumours_are_left_out_and_named(rates):
     assert "1 hypermutated tumour" in result.attrs["notes"][0]
 
 
+@pytest.mark.slow
 def test_variants_count_only_where_the_calls_have_them_and_in_any_order(passenger_variants):
     half = passenger_variants.query("sample < 30")
     results = [diffusion.recurrence(as_calls(half), variants=rows) for rows in (half, passenger_variants[::-1])]

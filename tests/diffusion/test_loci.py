@@ -42,13 +42,13 @@ def rows_of(genes, arm):
     return np.arange(rows[0], rows[-1] + 1)
 
 
-@pytest.mark.parametrize("call", [-2, 1, 2])
-def test_a_whole_arm_with_few_genes_is_no_locus(genes, copies, call):
-    copies.iloc[rows_of(genes, "18p"), :60] = call
+def test_a_whole_arm_with_few_genes_is_no_locus(genes, copies):
+    copies.iloc[rows_of(genes, "18p"), :90] = np.repeat([-2, 1, 2], 30)
     assert called(copies) == []
 
 
 @pytest.mark.parametrize("end", ["telomere", "centromere"])
+@pytest.mark.slow
 def test_losses_that_run_to_the_end_of_an_arm_are_no_locus(genes, copies, end):
     inwards = rows_of(genes, "6q")[:: -1 if end == "telomere" else 1]
     for tumour in range(60):
@@ -56,6 +56,7 @@ def test_losses_that_run_to_the_end_of_an_arm_are_no_locus(genes, copies, end):
     assert called(copies) == []
 
 
+@pytest.mark.slow
 def test_an_amplification_at_a_telomere_is_a_locus(genes, copies):
     first, tert = rows_of(genes, "5p")[0], genes.index.get_loc("TERT")
     for tumour in range(40):
@@ -65,11 +66,13 @@ def test_an_amplification_at_a_telomere_is_a_locus(genes, copies):
 
 
 @pytest.mark.parametrize(("gene", "loci"), [("MACROD2", 0), ("FLRT3", 0), ("PTEN", 1)])  # FLRT3 lies in MACROD2
+@pytest.mark.slow
 def test_short_deletions_count_unless_they_are_in_a_giant_gene(copies, gene, loci):
     amplify(copies, gene, range(40), call=-2, reach=3)
     assert len(called(copies)) == loci
 
 
+@pytest.mark.slow
 def test_in_a_table_sorted_by_name_genes_with_no_place_or_a_wrong_one_are_no_loci(genes, copies):
     arm = rows_of(genes, "8q")
     copies.iloc[arm, :80] = 2
@@ -80,6 +83,7 @@ def test_in_a_table_sorted_by_name_genes_with_no_place_or_a_wrong_one_are_no_loc
     assert "whose place is not sure" in " ".join(result.attrs["notes"])
 
 
+@pytest.mark.slow
 def test_names_that_are_unknown_or_misplaced_do_not_move_the_arms(genes, copies):
     copies.iloc[rows_of(genes, "18p"), :60] = 1
     amplify(copies, "ERBB2", range(40))
@@ -90,6 +94,7 @@ def test_names_that_are_unknown_or_misplaced_do_not_move_the_arms(genes, copies)
     assert abs(names.index(found) - genes.index.get_loc("ERBB2")) <= 3
 
 
+@pytest.mark.slow
 def test_a_second_peak_on_one_arm_is_found_in_the_same_tumours(copies):
     amplify(copies, "CDK4", range(40))
     amplify(copies, "MDM2", range(25))
@@ -99,12 +104,14 @@ def test_a_second_peak_on_one_arm_is_found_in_the_same_tumours(copies):
     ] == [True] * 2
 
 
+@pytest.mark.slow
 def test_runs_with_the_same_two_ends_are_germline(copies):
     row = copies.index.get_loc("GSTM1")
     copies.iloc[row : row + 2, :40] = -2
     assert called(copies) == []
 
 
+@pytest.mark.slow
 def test_a_hub_that_is_deleted_alone_is_a_locus_all_the_same(copies):
     copies.loc["PTEN", :40] = -2
     hub = Network.from_edges([("PTEN", f"partner {i}") for i in range(100)], directed=True)
@@ -156,7 +163,7 @@ def test_an_amplicon_is_one_call_and_its_genes_are_grouped_under_it(segments):
 
 def test_rotated_genomes_give_no_call(segments):
     rng = np.random.default_rng(0)
-    assert sum(len(calls(diffusion.recurrence({"copy number": rotated(segments, rng)}))) for _ in range(10)) <= 1
+    assert sum(len(calls(diffusion.recurrence({"copy number": rotated(segments, rng)}))) for _ in range(3)) == 0
 
 
 @pytest.mark.parametrize("value", [0.4, 3, "gain"])

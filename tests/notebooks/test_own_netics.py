@@ -24,7 +24,6 @@ def run(tmp_path, run_notebook):
     copies = pd.DataFrame(0, pd.Index(GENES, name="gene"), [f"{patient}-01A-12D" for patient in PATIENTS])
     copies.iloc[40:46, :14], copies.iloc[60:63, 20] = 2, -1
     copies.to_csv(tmp_path / "copy_number.csv")
-    (tmp_path / "differential.csv").write_text("\n".join(DOWNSTREAM))
 
     def run(number, *names):
         folder = run_notebook(number, **{name: f"{name}.csv" for name in ("network", "aberrations", *names)})
@@ -34,19 +33,14 @@ def run(tmp_path, run_notebook):
     return run
 
 
-def test_mediators_are_found_from_aberrations_alone(run):
-    folder, skipped = run("20")
-    found = pd.read_csv(folder / "findings.tsv", sep="\t", index_col=0).query("role == 'mediator'")
-    assert found.index[0] == MEDIATOR
-    assert set(found["sources"].iloc[0].split(", ")) <= set(UPSTREAM)
+def test_a_mediator_is_found_without_differential_genes_and_an_amplicon_is_one_finding(run):
+    folder, skipped = run("20", "copy_number")
+    found = pd.read_csv(folder / "findings.tsv", sep="\t", index_col=0)
+    assert found.query("role == 'mediator'").index[0] == MEDIATOR
+    assert set(found.loc[MEDIATOR, "sources"].split(", ")) <= set(UPSTREAM)
+    (amplicon,) = found[found.index.isin(GENES[40:46])].itertuples()
+    assert (amplicon.kind, amplicon.observed) == ("amplification", 14)
     assert {"Pathways", "The negative control"} <= skipped
-
-
-def test_an_amplicon_beside_the_mutations_is_one_finding(run):
-    found = pd.read_csv(run("20", "copy_number", "differential")[0] / "findings.tsv", sep="\t", index_col=0)
-    assert found.loc[found.index.isin(GENES[40:46]), ["kind", "observed"]].to_numpy().tolist() == [
-        ["amplification", 14]
-    ]
 
 
 def test_a_maf_alone_gives_ten_reasoned_genes_and_a_negative_control(tmp_path, run_notebook, paper_data):
