@@ -81,7 +81,7 @@ def cafr_breast_probes() -> tuple[pd.DataFrame, pd.Series]:
 
 
 def programme_peers() -> pd.DataFrame:
-    """`attractors.compare_methods` on five TCGA cohorts, with times, as stored by `bench_programme_peers.py`."""
+    """`attractors.compare_methods` with WGCNA on five TCGA cohorts, as stored by `bench_programme_peers.py`."""
     return pd.read_table(bundled("data/example/attractors/peers.tsv"), index_col=0)
 
 

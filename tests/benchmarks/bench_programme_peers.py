@@ -2,7 +2,8 @@
 
     python -m tests.benchmarks.bench_programme_peers [programmes] [ICA] [NMF] [WGCNA]
 
-Only the named methods' rows are measured again. For WGCNA, set `WGCNA_PYTHON` to a Python that has PyWGCNA.
+Only the named methods' rows are measured again, each at its best size and through the same flags.
+For WGCNA, set `WGCNA_PYTHON` to a Python that has PyWGCNA.
 """
 
 import json
@@ -10,16 +11,15 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from omicslib import attractors, datasets, io, preprocess
+from omicslib import attractors, cache, datasets, io, preprocess
 from omicslib.base.folders import bundled
 
-COHORTS, GENES, COMPONENTS = ["LUAD", "BRCA", "COADREAD", "GBM", "OV"], 8000, 20
+COHORTS, GENES, SIZES = ["LUAD", "BRCA", "COADREAD", "GBM", "OV"], 8000, (20, 50, 100)
 
 
 def wgcna(x):
@@ -28,19 +28,14 @@ def wgcna(x):
         command = [os.environ["WGCNA_PYTHON"], Path(__file__).with_name("wgcna_peer.py").resolve()]
         subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
         result = json.loads(Path(folder, "modules.json").read_text())
-    return [pd.Series(-np.arange(len(rows)), x.index[rows]) for rows in result["modules"]], result["seconds"]
+    return [pd.Series(-np.arange(len(rows)), x.index[rows]) for rows in result["modules"]]
 
 
-def measured(method, x, samples):
-    """The method's rankings of genes, and its CPU time."""
-    if method == "WGCNA":
-        return wgcna(x)
-    start = time.process_time()
+def unflagged(method, size, x, samples):
     if method == "programmes":
-        found = [attractor.mi for attractor in attractors.programmes(x, samples).unflagged.attractors.values()]
-    else:
-        found = attractors.rival_signatures(x, method, COMPONENTS)
-    return found, time.process_time() - start
+        return [attractor.mi for attractor in attractors.programmes(x, samples).unflagged.attractors.values()]
+    found = wgcna(x) if method == "WGCNA" else cache.cached(attractors.rival_signatures)(x, method, size)
+    return attractors.unflagged_signatures(x, found, samples)
 
 
 def main(methods):
@@ -49,13 +44,11 @@ def main(methods):
     matrices = {name: preprocess.most_variable(cohort.expression, GENES) for name, cohort in cohorts.items()}
     genes = {name: x.index for name, x in matrices.items()}
     hallmarks = inputs.gene_sets(set().union(*genes.values()), "hallmarks")
-    attractors.programmes(matrices["OV"])  # compiles the kernels
     for method in methods:
-        found, seconds = {}, {}
-        for name, x in matrices.items():
-            found[name], seconds[name] = measured(method, x, cohorts[name].samples)
-            print(f"{method} on {name}: {len(found[name])} in {seconds[name]:.0f} s", flush=True)
-        row = attractors.compare_methods({method: found}, genes, hallmarks).assign(cpu_seconds=sum(seconds.values()))
+        sizes = SIZES if method in attractors.FACTORISATIONS else [0]
+        found = {s: {c: unflagged(method, s, x, cohorts[c].samples) for c, x in matrices.items()} for s in sizes}
+        best = attractors.compare_methods(found, genes, hallmarks).nlargest(1, "returning")
+        row = best.assign(note=f"{best.index[0]} components" if best.index[0] else "").rename(lambda _, m=method: m)
         others = pd.read_table(path, index_col=0).drop(method, errors="ignore") if path.exists() else None
         io.write_table(pd.concat([others, row.round(2)]), path)
     print(path.read_text())
