@@ -32,6 +32,7 @@ def test_every_seed_ends_where_plain_iteration_takes_it(synthetic, exponent):
 
 
 @pytest.mark.parametrize("exponent", [0, 2.5, 5, 12])
+@pytest.mark.slow
 def test_a_sampled_round_goes_nearly_where_the_plain_round_does(plain, exponent):
     (cohort,) = datasets.Inputs().cohorts().values()
     values = cohort.expression.iloc[:, :100].to_numpy()
@@ -78,6 +79,7 @@ def test_seeds_that_are_still_moving_are_counted_apart(synthetic, monkeypatch):
     assert len(found.unsettled) + len(found.single) + sum(len(a.seeds) for a in found) == 300
 
 
+@pytest.mark.slow
 def test_neither_threads_nor_units_change_the_result(synthetic, monkeypatch):
     monkeypatch.setattr(_search, "BLOCK", 16)
     monkeypatch.setattr(_search, "FEW", 0)
@@ -88,6 +90,7 @@ def test_neither_threads_nor_units_change_the_result(synthetic, monkeypatch):
     pd.testing.assert_frame_equal(attractors.scan(synthetic * 1e50).table(), one, atol=1e-4)
 
 
+@pytest.mark.slow
 def test_no_attractor_of_cafrs_ovarian_example_is_lost(paper_data):
     x = datasets.cafr_ovarian()
     found = attractors.scan(x)
@@ -95,6 +98,7 @@ def test_no_attractor_of_cafrs_ovarian_example_is_lost(paper_data):
     assert disagreements(x, found, x.index) == []
 
 
+@pytest.mark.slow
 def test_shortcuts_keep_the_answer_on_a_cohort_with_outliers(paper_data):
     x = preprocess.filter_genes(datasets.expression("GBM")).sample(1500, random_state=0)
     assert len(disagreements(x, attractors.scan(x), x.index[:200])) <= 2

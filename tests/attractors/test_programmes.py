@@ -80,6 +80,7 @@ def test_score_takes_an_attractor_and_warns_when_most_of_it_is_missing(planted):
         attractors.score(x.drop(genes[3:]), attractor)
 
 
+@pytest.mark.slow
 def test_neither_threads_nor_a_given_scan_change_the_result():
     x, samples, _ = cohort(background=400, noise=0.8, samples=100)
     with threadpool_limits(1):
