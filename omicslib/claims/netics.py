@@ -65,8 +65,12 @@ def netics_mediators(
         report.check("Silent mutations call no gene", (silent["q"] > 0.05).all(), equals=True)
 
 
+def _and(names: Any) -> str:
+    return " and ".join(filter(None, [", ".join(map(str, names[:-1])), *map(str, names[-1:])]))
+
+
 def _first(ranks: pd.Series) -> str:
-    return " and ".join(a_few(ranks.nsmallest(3).index).rsplit(", ", 1))
+    return _and(ranks.nsmallest(3).index)
 
 
 def _describe(report: Report, study: Any, tumours: int, result: pd.DataFrame) -> pd.DataFrame:
@@ -74,9 +78,9 @@ def _describe(report: Report, study: Any, tumours: int, result: pd.DataFrame) ->
     found = diffusion.findings(result).query("q <= 0.05")
     kinds = found["kind"].where(found["kind"].isin(["amplification", "deletion"]) & (found["role"] == "driver"))
     groups = found.groupby(kinds.fillna(found["role"]), sort=False).groups
-    said = ", ".join(f"{counted(len(genes), str(kind))} ({a_few(genes, 6)})" for kind, genes in groups.items())
+    said = [f"{counted(len(genes), str(kind))} ({a_few(genes, 6)})" for kind, genes in groups.items()]
     where = f"In the {counted(tumours, 'tumour')} of the {'given' if study.name == 'own' else study.name} cohort"
-    report.finding(f"{where}, we find {said or 'no driver and no mediator'} at q ≤ 0.05.")
+    report.finding(f"{where}, we find {_and(said) or 'no driver and no mediator'} at q ≤ 0.05.")
     for gene, reason in found["reason"].head(1).items():
         report.finding(f"The strongest, {gene}, is {reason[0].lower()}{reason[1:]}")
     for note in result.attrs["notes"]:
@@ -190,12 +194,11 @@ def multi_omics(
         f"The kinds of aberration were: {', '.join(study.events)}.": True,
     }
     report.methods(" ".join(text for text, ran in steps.items() if ran))
-    report.finding(f"{used:,} of {len(tumours):,} tumours have usable events: {', '.join(study.events)}.")
     _describe(report, study, used, final)
     report.methods(_tests(final))
     if len(results) > 1:
         gained = called.difference(first.index[first["q"] <= 0.05], sort=False)
-        report.finding(f"Called only with more layers than {stage}: {a_few(gained, 8)}.")
+        report.finding(f"The layers beyond {stage} add {counted(len(gained), 'call')} ({a_few(gained, 8)}).")
     report.finding(f"The paper's sum of ranks, which has no test, puts {_first(final['rank_sum'])} first.")
     report.table("tumours", tumours, 0, "Every tumour: its network genes with each kind of event, and its fate")
     report.metrics(samples=used, called=len(called))
@@ -258,7 +261,7 @@ def benchmark(report: Report, *, studies: Any, whole: Tables, auc: Any, part_auc
             f"degree alone. The best method is {means.idxmax()}."
         )
     if part_auc is not None:
-        _parts(report, part_auc)
+        _parts(report, part_auc, where)
     like_degree = whole[name]["NetICS"].corr(whole[name]["Degree"])
     report.finding(
         f"In the {name} cohort, the rank sum puts {_first(whole[name]['NetICS'])} first. It correlates "
@@ -278,17 +281,17 @@ def benchmark(report: Report, *, studies: Any, whole: Tables, auc: Any, part_auc
         report.claims(beats_gene_test=(cited["Rank sum, both ways"] > cited["Gene-level test"]).sum())
 
 
-def _parts(report: Report, part_auc: pd.DataFrame) -> None:
+def _parts(report: Report, part_auc: pd.DataFrame, where: str) -> None:
     report.methods(
         "A gene-level test of the first kind of event was compared with the same test weighted by degree, and with "
         "diffusion added, both on the real network and on one that was rewired among degree-matched genes."
     )
-    for yardstick, mean in part_auc.groupby("yardstick", sort=False).mean().iterrows():
-        report.finding(
-            f"By the list '{yardstick}', a test without a network scores {mean['Gene-level test']:.4f}, and "
-            f"{mean['With degree prior']:.4f} with degree as a prior. With diffusion too it scores "
-            f"{mean['With forward heat']:.4f}, or {mean['With shuffled network']:.4f} if the network is rewired."
-        )
+    mean = part_auc.loc[yardstick := part_auc.index[0][0]].mean()
+    report.finding(
+        f"In {where}, by the list '{yardstick}', a test without a network scores {mean['Gene-level test']:.4f}, "
+        f"and {mean['With degree prior']:.4f} with degree as a prior. With diffusion too it scores "
+        f"{mean['With forward heat']:.4f}, or {mean['With shuffled network']:.4f} if the network is rewired."
+    )
     for baseline in ("Gene-level test", "With shuffled network", "Rank sum, both ways") if report.checking else ():
         gain = (part_auc["With backward heat"] - part_auc[baseline]).mean()
         report.check(f"The full score finds more planted mediators than: {baseline}", gain, above=0)

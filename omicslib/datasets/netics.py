@@ -333,10 +333,10 @@ class Builder:
     """
 
     def __init__(self, inputs: Inputs, release: str, example: dict[str, str]) -> None:
-        self.inputs = inputs = _with_example(inputs, **example)
+        simulated, inputs = inputs.source == "example", _with_example(inputs, **example)
         if not ((own := inputs.path("aberrations") or inputs.path("copy_number")) or _is_public(inputs)):
             raise InputError("NetICS needs your cohort's events: give `aberrations`, such as a MAF, or `copy_number`")
-        self.ultramutated = pd.Index([])
+        self.inputs, self.ultramutated = inputs, pd.Index([])
         self.events: dict[str, pd.DataFrame] = {}
         self.options: dict[str, Any] = {}
         self.patients: dict[Any, Any] = {}  # the name of each patient's tumour in the cohort
@@ -346,6 +346,8 @@ class Builder:
             size = f"{len(network.genes):,} genes and {network.n_edges:,} directed edges"
             inputs.note("Network", f"{networks.RELEASES[release]}: {size}")
         self.network = network
+        if simulated:  # its genes were all given one rate of passengers
+            self.options["background"] = pd.Series(1.0, network.genes)
         if panel := inputs.read("panel", io.read_gene_list):
             self.options["panel"] = sorted(set(self.names(panel).values()))
         if (table := inputs.read("background", io.read_table)) is not None:

@@ -29,7 +29,9 @@ def heat_on_network(
     labels = {gene: f"{gene}\n{heat[gene]:.2g}" for gene in network.genes}
     fills: Any = {label: (colour, 0.7 * heat[gene] / heat.max()) for gene, label in labels.items()}
     labelled = Network(network.genes.map(labels), network.adjacency, network.directed)
-    return draw_network(labelled, ax, {label: places[gene] for gene, label in labels.items()}, fills)
+    ax = draw_network(labelled, ax, {label: places[gene] for gene, label in labels.items()}, fills)
+    ax.margins(0.25)
+    return ax
 
 
 def rank_against_degree(

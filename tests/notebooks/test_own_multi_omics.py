@@ -43,7 +43,7 @@ def test_a_users_layers_are_used_every_tumour_is_counted_and_every_gene_is_saved
     tables, summary = run("21", "aberrations", "expression")
     assert tables["layers"].index.tolist() == ["mutation alone", "with RNA"]
     assert tables["tumours"]["fate"].value_counts().to_dict() == {"used": 35, "no expression": 25}
-    assert summary["findings"][0].startswith("35 of 60 tumours") and "25 with no expression" in summary["cautions"][0]
+    assert summary["findings"][0].startswith("In the 35 tumours") and "25 with no expression" in summary["cautions"][0]
     assert tables["events_per_tumour"].loc["differential", "median"] == 6  # and none from the depth
     assert set(tables["mediators"].index) == {*GENES, MEDIATOR}
     assert tables["mediators"].query("q <= 0.05 and role == 'mediator'").index.tolist() == [MEDIATOR]
