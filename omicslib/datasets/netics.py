@@ -491,7 +491,7 @@ def _downloads(inputs: Inputs) -> bool:
 
 def _is_public(inputs: Inputs) -> bool:
     """Whether no file describes a cohort of the user's, on the papers' data."""
-    neutral = REFERENCE_FILES | {"network", "mirna_targets", "samples", "panel", "background"}
+    neutral = REFERENCE_FILES | {"network", "mirna_targets", "samples", "clinical", "panel", "background"}
     return inputs.data == "paper" and set(inputs.files) <= neutral
 
 
