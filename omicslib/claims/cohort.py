@@ -33,11 +33,8 @@ def check_your_cohort(
     report.finding(f"{name} has {count:,} tumours and {genes:,} genes to analyse. {found}.")
     if len(annotated := links["explained"].drop(preprocess.ORDER, level=0, errors="ignore")):
         column, component = annotated.idxmax()
-        report.finding(
-            f"Of its annotations, {column} ({preprocess.roles(tumours.samples)[column]}) follows expression most "
-            f"closely: it explains {annotated.max():.0%} of {component}, which holds {shares[component]:.0%} of the "
-            "variance."
-        )
+        share = f"{annotated.max():.0%} of {component}, which holds {shares[component]:.0%} of the variance"
+        report.finding(f"Of its annotations, {column} follows expression most closely: it explains {share}.")
     outliers, repeats = table.index[table["outlier"]], table["repeats"].count()
     if len(outliers) or repeats:
         report.finding(f"Far from all other samples: {a_few(outliers)}. {counted(repeats, 'near-duplicate')} remain.")
@@ -65,7 +62,7 @@ def parameter_file(inputs: Inputs, cohort: Cohort) -> str:
         role = role[~role.index.astype(str).str.contains(r"\(column \d+\)$")]  # a repeated name is no one column's
         settings |= {f"{kind}_columns": list(role.index[role == kind]) for kind in ("technical", "biological")}
     for parameter, path in reversed(paths.items()):
-        guesses = {"ignore_columns": "", "keep_columns": ""} if parameter == "expression" else {}
+        guesses = {"ignore_columns": "", "keep_columns": "", "duplicates": ""} if parameter == "expression" else {}
         for name, value in (guesses | inputs.files.guesses.get(path, {})).items() if path else ():
             hidden, plain = "#" * name.startswith("#"), name.lstrip("#")
             # A setting for one file must not reach a second cohort that is given beside this one.

@@ -24,9 +24,8 @@ def correlation_histograms(correlations: pd.DataFrame, ax: Axes | None = None) -
     import seaborn as sns
 
     ax = axes(ax, (5.4, 2.8))
-    sns.histplot(
-        correlations, bins=80, binrange=(-1, 1), element="step", palette=COLOURS[: correlations.shape[1]][::-1], ax=ax
-    )
+    colours = COLOURS[: correlations.shape[1]][::-1]
+    sns.histplot(correlations, bins=80, binrange=(-1, 1), element="step", palette=colours, ax=ax)
     sns.move_legend(ax, "upper left")
     ax.set(xlabel="Pearson correlation of two genes", ylabel="Pairs of genes")
     return ax
