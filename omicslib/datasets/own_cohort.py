@@ -80,10 +80,13 @@ class OwnCohort:
         for sheet in self.inputs.paths("samples"):
             self.sheets[sheet].attrs["sheet"] = sheet.name, alone and not {"validation", "normals"} & set(self.files)
         tables, settings = [*self.sheets.values(), *own], self.files.settings_for(*self.sheets, path)
-        columns = [name for table in tables for name in (*table.attrs.get("columns", []), *table.columns)]
+        columns = [name for table in tables for name in (*table.columns, *table.attrs.get("columns", []))]
         keys = set(map(key, [*columns, "none", "plate", "depth"]))
+        # cohort.yaml gives roles to the columns of a clinical table, which a notebook may not take.
+        lacking = "clinical" not in self.files and any(name.startswith("clinical.") for name in self.files.settings)
+        checked = [name for name in COLUMN_SETTINGS if alone and not (lacking and name.endswith("columns"))]
         with _about(path):
-            for setting in (each for each in COLUMN_SETTINGS if alone and key(settings.get(each, "none")) not in keys):
+            for setting in (name for name in checked if key(settings.get(name, "none")) not in keys):
                 for name in (it for it in listed(settings[setting]) if not {key(it), key(it.split("=")[0])} & keys):
                     hint = nearest(name, columns) if columns else "give a table of the samples as `samples`"
                     raise InputError(f"`{setting}` is {name}, which no table has; {hint}")

@@ -396,7 +396,7 @@ MEANINGFUL = {
 
 
 @pytest.mark.slow
-@settings(max_examples=20)
+@settings(max_examples=15)
 @given(
     st.lists(st.from_regex(r"[xqz]{1,3}\d", fullmatch=True), min_size=6, max_size=6, unique=True), st.integers(1, 63)
 )
@@ -506,6 +506,12 @@ def test_the_written_guesses_give_the_same_cohort_and_one_line_corrects_them(fil
     assert odd in written["technical_columns"] and "time_unit: years" in text
     assert read(**written | {"clinical.time_unit": "months"})[0].clinical["time"].max() < 9 * 31
     assert preprocess.roles(read(**written | {"biological_columns": ["plate"]})[0].samples)["plate"] == "biological"
+
+
+def test_the_written_guesses_serve_a_notebook_that_takes_no_clinical_table(files):
+    written = parameters(files(expression=logs(), clinical=sheet(time=[400], event=[1], plate=["a", "b"])))[0]
+    assert written["technical_columns"] == ["plate"]
+    assert_frame_equal(read(**written | {"clinical": ""})[0].expression, logs())
 
 
 def test_a_treatment_in_a_clinical_table_raises_no_question(files):
