@@ -9,7 +9,7 @@ import scipy
 
 from omicslib import preprocess
 from omicslib.base.parallel import thread_map
-from omicslib.errors import InputError, InputWarning, a_few
+from omicslib.errors import InputError, InputWarning, a_few, require_unique
 from omicslib.network import Network
 
 __all__ = ["coexpression_network"]
@@ -82,9 +82,7 @@ def check_settings(threshold: float, method: str) -> None:
 def usable_rows(expression: pd.DataFrame, samples: int = MIN_SAMPLES) -> pd.DataFrame:
     """The genes that can have a correlation, as floats without gaps; no copy is made if all can."""
     expression = preprocess.as_expression(expression)
-    if expression.index.has_duplicates:
-        twice = expression.index[expression.index.duplicated()].unique()
-        raise InputError(f"the expression matrix names these genes twice: {a_few(twice)}")
+    require_unique(expression.index, "the expression matrix names these genes")
     words = [name for name, kind in expression.dtypes.items() if not pd.api.types.is_numeric_dtype(kind)]
     if words:
         raise InputError(f"these columns of the expression matrix are not numeric: {a_few(words)}")

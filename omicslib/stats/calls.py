@@ -10,7 +10,7 @@ import pandas as pd
 import scipy
 from scipy import special
 
-from omicslib.errors import InputError, InputWarning, a_few, require_count
+from omicslib.errors import InputError, InputWarning, a_few, require_count, require_unique
 from omicslib.preprocess import as_expression
 from omicslib.preprocess.scale import LARGEST_LOG
 from omicslib.stats.enrichment_tests import fdr
@@ -181,8 +181,7 @@ def _rank_sum_cdf(k: int, m: int) -> np.ndarray:
 def _on_shared_genes(tumours: pd.DataFrame, normals: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Both tables as floats over the genes that they share, matched by name."""
     for what, table in (("tumours", tumours), ("normals", normals)):
-        if table.index.has_duplicates:
-            raise InputError(f"the {what} name these genes twice: {a_few(table.index[table.index.duplicated()])}")
+        require_unique(table.index, f"the {what} name these genes")
         if (infinite := np.isinf(table.to_numpy(dtype=float)).any(axis=1)).any():
             raise InputError(f"the {what} have infinite values, in {a_few(table.index[infinite])}")
     if normals.shape[1] < MIN_NORMALS:
@@ -214,8 +213,7 @@ def fisher_combination(*sources: Any) -> Any:
         if ((source < 0) | (source > 1)).any(axis=None):
             raise InputError("p-values must lie between 0 and 1")
         for what, names, first in zip(("gene", "sample"), source.axes, sources[0].axes, strict=False):
-            if names.has_duplicates:
-                raise InputError(f"the p-values name a {what} twice: {a_few(names[names.duplicated()])}")
+            require_unique(names, f"the p-values name a {what}")
             if not names.isin(first).any():
                 raise InputError(f"two tables of p-values share no {what}: {a_few(first)} against {a_few(names)}")
 

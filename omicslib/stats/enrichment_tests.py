@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from omicslib.errors import InputError, a_few, require_count
+from omicslib.errors import InputError, a_few, require_count, require_unique
 
 __all__ = ["Shortlists", "enrichment", "fdr", "gsea", "hit_rates", "overlap_p"]
 
@@ -144,8 +144,7 @@ def gsea(
 def gsea_ranking(scores: pd.Series, seed: int = 0) -> pd.Series:
     """The scores in falling order, with ties parted at random: by name, gene families would gather."""
     scores = scores.dropna().astype(float)
-    if scores.index.has_duplicates:
-        raise InputError(f"the ranking names these genes twice: {a_few(scores.index[scores.index.duplicated()])}")
+    require_unique(scores.index, "the ranking names these genes")
     if np.isinf(scores).any() or scores.nunique() < 2:
         raise InputError(f"GSEA needs finite scores that differ, but they are {a_few(scores.unique())}")
     ranked = scores.sort_index().sample(frac=1, random_state=seed).sort_values(ascending=False, kind="stable")
@@ -207,8 +206,7 @@ def hit_rates(
     list
     mine       2     2   1.0     0.0   3   2.5  0.1         1.0  0.34   1.0
     """
-    if calls.index.has_duplicates:
-        raise InputError(f"the calls name these genes twice: {a_few(calls.index[calls.index.duplicated()])}")
+    require_unique(calls.index, "the calls name these genes")
     if not calls.isin([0, 1]).all():
         raise InputError(f"the calls are {a_few(calls.unique())}; they must be True and False")
     table = calls.astype(bool).rename("hit").to_frame()

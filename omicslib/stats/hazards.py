@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from omicslib.errors import InputError, InputWarning, a_few, counted, nearest
+from omicslib.errors import InputError, InputWarning, a_few, counted, nearest, require_unique
 
 __all__ = [
     "MIN_DEATHS",
@@ -37,8 +37,7 @@ def with_outcome(values: Table, clinical: pd.DataFrame) -> tuple[Table, pd.DataF
     if absent := [column for column in ("time", "event") if column not in clinical]:
         raise InputError(f"the clinical table has no `{absent[0]}` column; io.read_clinical makes one")
     for index in (values.index, clinical.index):
-        if index.has_duplicates:
-            raise InputError(f"these patients are listed twice: {a_few(index[index.duplicated()].unique())}")
+        require_unique(index, "these patients are listed")
     outcome = clinical[["time", "event"]].dropna()
     if not outcome["event"].isin([0, 1]).all():
         raise InputError(f"`event` holds {a_few(outcome['event'].unique())}; it must be True for a death, else False")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import pandas as pd
 
-from omicslib.errors import InputError, a_few
+from omicslib.errors import InputError, a_few, require_unique
 from omicslib.preprocess.matrix import as_expression
 
 Signatures = Mapping[str, pd.Series | Iterable[str]]
@@ -53,8 +53,7 @@ def signature_levels(expression: pd.DataFrame, signatures: Signatures) -> pd.Dat
 
 def complete(expression: pd.DataFrame) -> pd.DataFrame:
     """The matrix as floats, if it has each gene once and no gaps."""
-    if expression.index.has_duplicates:
-        raise InputError(f"expression has repeated genes: {a_few(expression.index[expression.index.duplicated()])}")
+    require_unique(expression.index, "the expression matrix names these genes")
     expression = expression.astype(float)
     if len(gaps := expression.index[~np.isfinite(expression.to_numpy()).all(axis=1)]):
         raise InputError(f"expression has missing or infinite values in {a_few(gaps)}: see preprocess.impute")
