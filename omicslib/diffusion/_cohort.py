@@ -8,10 +8,13 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from omicslib.errors import InputError, InputWarning, a_few
 from omicslib.network import Network
 from omicslib.preprocess.samples import match_patients, tumours
+
+__all__ = ["add_regulators", "largest_component"]
 
 Aberrations: TypeAlias = pd.DataFrame | Mapping[str, pd.DataFrame]
 Differential: TypeAlias = pd.DataFrame | Iterable[Any] | None
@@ -104,6 +107,25 @@ def in_name_order(network: Network) -> Network:
         raise InputError(f"the network must be a Network, not a {type(network).__name__}: see Network.from_edges")
     genes = by_name(network.genes)
     return network if genes.equals(network.genes) else network.reindex(genes)
+
+
+def largest_component(network: Network) -> Network:
+    """The largest connected part, whatever the direction of the edges, with its genes in name order."""
+    network = in_name_order(network)
+    if not len(network.genes):
+        return network
+    labels = connected_components(network.adjacency, connection="weak")[1]
+    return network.subnetwork(network.genes[labels == labels[np.bincount(labels)[labels].argmax()]])
+
+
+def add_regulators(network: Network, targets: Network) -> Network:
+    """The network with those edges of `targets`, from miRNAs or other regulators, that end at one of its genes."""
+    edges = targets.edges()
+    inside = edges[edges["target"].isin(network.genes)]
+    if inside.empty:
+        sides = f"({a_few(edges['target'].unique())}) is in the network ({a_few(network.genes)})"
+        raise InputError(f"no target of a miRNA {sides}")
+    return network.union(Network.from_edges(inside, directed=True))
 
 
 def events(frame: pd.DataFrame, genes: pd.Index, samples: pd.Index, what: str) -> sparse.csc_array:

@@ -1,4 +1,4 @@
-"""NetICS beside the methods that its paper compares it with, and beside itself with parts or inputs left out."""
+"""NetICS beside the methods that its paper compares it with, and beside itself with parts left out or damaged."""
 
 import warnings
 from collections.abc import Collection, Iterable, Mapping
@@ -6,18 +6,19 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from omicslib.diffusion._cohort import Aberrations, Cohort, Differential, any_event, by_kind, match
+from omicslib.diffusion._cohort import Aberrations, Cohort, Differential, any_event, by_kind, in_name_order, match
 from omicslib.diffusion._solver import Solver, tie_and_rank
 from omicslib.diffusion.drivers import degree_prior, recurrence
 from omicslib.diffusion.heat import blocks, two_way_heat, unit_heat
 from omicslib.diffusion.mediators import netics, prioritise
-from omicslib.diffusion.networks import shuffle_genes
 from omicslib.errors import InputError, InputWarning, a_few, require_count
 from omicslib.network import Network
 from omicslib.stats.enrichment_tests import enrichment
 
 __all__ = ["ablation", "compare_inputs", "compare_rankings", "partial_auc", "pathway_scores", "stability"]
+__all__ += ["perturb", "shuffle_genes"]
 
 
 def compare_rankings(
@@ -175,3 +176,42 @@ def compare_inputs(
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", r"\d+ of \d+ samples have no aberrant", InputWarning)
         return {name: netics(network, *given, restart, seed, redraws, **options) for name, given in stages.items()}
+
+
+def shuffle_genes(network: Network, seed: int = 0) -> Network:
+    """A control network: the same edges, with the names shuffled within runs of 20 genes in the order of degree.
+
+    A method that does as well on it owes nothing to which genes interact, only to how many partners each has.
+    """
+    network, rng = in_name_order(network), np.random.default_rng(seed)
+    by_degree = np.lexsort((rng.random(len(network.genes)), -network.degree().to_numpy()))
+    names = np.empty(len(by_degree), dtype=int)
+    for start in range(0, len(names), 20):
+        names[by_degree[start : start + 20]] = rng.permutation(by_degree[start : start + 20])
+    return in_name_order(Network(network.genes[names], network.adjacency, network.directed))
+
+
+def perturb(network: Network, change: str, fraction: float, seed: int = 0) -> Network:
+    """The network after a random `fraction` of its edges is deleted or reversed, or as many absent ones are added.
+
+    `change` is "delete", "add" or "reverse". An edge that is reversed onto an existing one merges with it.
+    """
+    if change not in ("delete", "add", "reverse"):
+        raise InputError(f"change must be 'delete', 'add' or 'reverse', not {change!r}")
+    if not isinstance(fraction, int | float | np.number) or not 0 <= fraction <= 1:
+        raise InputError(f"the fraction of edges to {change} must be from 0 to 1, not {fraction!r}")
+    network, rng = in_name_order(network), np.random.default_rng(seed)
+    genes, entries = len(network.genes), network.adjacency.tocoo()
+    edges = entries.row.astype(np.int64) * genes + entries.col
+    count = round(float(fraction) * len(edges))
+    if change == "add":
+        taken = np.union1d(edges, np.arange(genes) * (genes + 1))
+        if count > genes**2 - len(taken):
+            raise InputError(f"the network has no room for {count:,} more edges")
+        free = rng.choice(genes**2 - len(taken), count, replace=False)  # numbered among the absent edges
+        edges = np.append(edges, free + np.searchsorted(taken - np.arange(len(taken)), free, side="right"))
+    else:
+        chosen, kept = np.split(rng.permutation(edges), [count])
+        edges = kept if change == "delete" else np.append(kept, chosen % genes * genes + chosen // genes)
+    adjacency = sparse.coo_array((np.ones(len(edges)), divmod(edges, genes)), shape=(genes, genes))
+    return Network(network.genes, adjacency, directed=True)
