@@ -16,7 +16,7 @@ from omicslib.io.tables import as_samples
 from omicslib.papers import PAPERS
 from omicslib.preprocess import Cohort
 from omicslib.preprocess.annotations import with_plates
-from omicslib.settings import SETTINGS, is_setting
+from omicslib.settings import SETTINGS, Settings, is_setting
 
 __all__ = ["Cohort", "Inputs"]
 
@@ -140,8 +140,8 @@ class Inputs:
             files = {name: self.paths(name) for name in sorted(used) if name in self.files}
             if min(path.stat().st_size for path in matrices + self.paths("normals")) < LARGE:
                 return self._own_cohorts(expression, clinical, per, keep)
-            options = {"data": self.data, "scale": self.scale, "batch": self.batch, **self.files.settings}
-            found, logged, guesses = cache.cached(_afresh)(files, str(files), options, expression, clinical, per, keep)
+            options, how = (self.data, self.scale, self.batch), (expression, clinical, per, keep)
+            found, logged, guesses = cache.cached(_afresh)(files, str(files), self.files.settings, options, how)
             self.log.cells[self.log.cell] |= logged
             self.files.guesses |= guesses
             return found
@@ -299,7 +299,8 @@ class Inputs:
         return cohort
 
 
-def _afresh(files: dict[str, list[Path]], names: str, options: dict[str, Any], *how: str) -> tuple[Any, ...]:
+def _afresh(files: dict[str, list[Path]], names: str, settings: Settings, options: Any, how: Any) -> Any:
     """A user's cohorts, with the log and the guesses. The cache keys `files` by content, so it needs their `names`."""
-    inputs = Inputs(extra=files, **options)
+    inputs = Inputs(*options)
+    inputs.files = Files(files, settings, inputs.log)
     return inputs._own_cohorts(*how), inputs.log.cells[None], inputs.files.guesses

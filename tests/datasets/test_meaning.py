@@ -487,6 +487,7 @@ def parameters(given):
     return written | chosen, text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "matrix",
     ["floor-is-not-zero/toil_tpm.tsv", "zero-means-missing/lfq.tsv", "several-columns-a-sample/count_and_fpkm.tsv"],
@@ -496,6 +497,7 @@ def test_the_written_guesses_give_the_same_matrix(matrix):
     assert_frame_equal(read(**written)[0].expression, read(expression=MEANING / matrix)[0].expression)
 
 
+@pytest.mark.slow
 def test_the_written_guesses_give_the_same_cohort_and_one_line_corrects_them(files):
     odd = "run: #1, 'no' = [x]"
     outcomes = sheet(futime=np.linspace(1, 9, 36), fustat=[0, 1], PFS_MONTHS=[20], PFS_STATUS=[1])

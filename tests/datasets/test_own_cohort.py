@@ -115,6 +115,7 @@ def test_one_wild_cell_does_not_change_the_scale(tmp_path, breast):
     assert f"999 for {table.index[3]} in {table.columns[5]}" in log.cautions[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("noise", [0, 0.5])
 def test_four_replicates_of_fifty_patients_count_as_fifty(tmp_path, breast, noise):
     rng, first = np.random.default_rng(0), breast.iloc[:, :50]
