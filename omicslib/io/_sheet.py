@@ -225,7 +225,7 @@ class Sheet:
         """The `gene_names` of cells. Measurements are refused, and names that Excel has made dates are a caution."""
         names = list(dict.fromkeys(genes := gene_names(cells)))
         if wrong := [name for name in names[:200] if re.fullmatch(r"-?\d*[.,]\d+", name)]:
-            raise self.error(f"{a_few(wrong)} are measurements or other numbers, not genes; call their column `gene`")
+            raise self.error(f"these are measurements or other numbers, not genes: {a_few(wrong)}")
         if dates := excel_dates(names):
             self.caution(f"Excel has turned gene symbols into dates ({a_few(dates)}), and 1-Mar may be MARC1 or MARCH1")
         return genes

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -82,7 +83,7 @@ def _unheaded_list(sheet: Sheet) -> list[str]:
     rows = sheet.table()
     if len(rows) > 1 and all(cells[0] == str(i) for i, cells in enumerate(rows[1:], 1)) and any(rows[-1][1:]):
         return [cells[1] for cells in rows[1:] if len(cells) > 1]  # R's row numbers
-    if any(look_like_genes(cells[1:]) for cells in rows[:100]):
+    if any(map(look_like_genes, zip_longest(*(cells[1:] for cells in rows[:100]), fillvalue=""))):
         raise sheet.error("several columns hold genes; give one gene on a line, or call one column `gene`")
     cells = [cells[0] for cells in rows]
     while len(cells) > 1 and heads(cells[0], cells[2:] or cells[1:]) and key(cells[0]) not in words.NEUTRAL:
@@ -185,7 +186,7 @@ def _parse_differential(sheet: Sheet) -> list[str] | pd.Series | pd.DataFrame:
     results = words.RAW_P + words.NOT_RAW_P  # beside a number, P is a gene
     if sheet.find_header(lambda keys: len(keys) > 1 and not keys[1][:1].isdigit() and find(keys, results) is not None):
         if (column := find(sheet.keys, words.RAW_P)) is None:
-            advice = "call their column `pvalue`, or give only the list of differential genes"
+            advice = "if a column has them, call it `pvalue`, or else give the list of differential genes"
             raise sheet.error(f"there are no raw p-values among {a_few(sheet.header, 6)}; {advice}")
         return _p_values(sheet, column)
     sheet.skip_titles()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from io import BytesIO
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -171,10 +172,10 @@ def _take_unknown_header(sheet: Sheet) -> None:
     headings = {name: heads(name, below) for name in (first[0], second[0])}
     plain = all(name not in below and (headings[name] or (name.isalpha() and not name.isupper())) for name in headings)
     titled = len(scores) == 2 and is_number(scores[1]) and not (is_number(scores[0]) or is_missing(scores[0]))
-    further = [cell for cells in top for cell in cells[2:] if cell and not is_number(cell)]
+    further = zip_longest(*([x for x in cells[2:] if not is_number(x)] for cells in top), fillvalue="?")
     if (header := titled or (plain and any(headings.values()))) and first[0]:
         sheet.drop_top(1, "Header lines")
-    elif header or look_like_genes(further) or set(further) & set(below):
+    elif header or any(look_like_genes(cells) or set(cells) & set(below) - {"", "?"} for cells in further):
         raise sheet.error("it is unclear which two columns hold the genes; call them `source` and `target`")
 
 

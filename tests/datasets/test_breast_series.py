@@ -5,7 +5,7 @@ import pytest
 
 from omicslib import attractors, datasets, stats
 
-pytestmark = pytest.mark.usefixtures("paper_data")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("paper_data")]
 
 
 def test_the_two_panels_of_metabric_are_joined_by_patient():

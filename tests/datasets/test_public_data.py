@@ -7,6 +7,7 @@ from omicslib.base.folders import bundled
 from omicslib.datasets.sources import example
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("cohort", "patients"), [("BRCA", 769), ("COADREAD", 365), ("GBM", 154), ("KICH", 60), ("LUAD", 515), ("OV", 511)]
 )
@@ -19,6 +20,7 @@ def test_a_cohort_has_one_complete_tumour_for_each_patient(paper_data, cohort, p
     assert clinical["event"].dtype == bool
 
 
+@pytest.mark.slow
 def test_values_are_log2_of_the_source_plus_one(paper_data):
     source = pd.read_csv(paper_data / "tcga-luad/LUAD__geneExp.txt", sep="\t", index_col=0, nrows=40).loc["A2M"]
     normal = next(name for name in source.index if name[13:15] == "11")
@@ -26,6 +28,7 @@ def test_values_are_log2_of_the_source_plus_one(paper_data):
     assert datasets.normals("LUAD").at["A2M", normal[:12]] == np.log2(source[normal] + 1)
 
 
+@pytest.mark.slow
 def test_breast_values_get_their_missing_pseudocount_and_zero_stays_zero(paper_data):
     tumour = datasets.expression("BRCA")["TCGA-3C-AAAU"]
     source = pd.read_csv(paper_data / "tcga-brca/rna_1.csv", index_col=0, nrows=1).iloc[0]
@@ -33,6 +36,7 @@ def test_breast_values_get_their_missing_pseudocount_and_zero_stays_zero(paper_d
     assert tumour["S100A7"] == source["S100A7unknown_6278"] == 0
 
 
+@pytest.mark.slow
 def test_public_annotations_hold_textbook_facts(paper_data):
     assert datasets.symbols(["7157", "ENSG00000141736.13", "FYB"]) == {
         "7157": "TP53",

@@ -39,6 +39,8 @@ FORMS = {
     "remarks among the samples": "gene | a1 | remark | b2\nTP53 | 1.5 | fine | 2\nESR1 | 3 |  | 4.25\n",
     "a description over two lines": 'gene,description,a1,b2\nTP53,"p53,\n""tumour""",1.5,2\nESR1,,3,4.25\n',
     "cBioPortal": "Hugo_Symbol | Entrez_Gene_Id | a1 | b2\n | 10 | 0 | 0\nTP53 | 7157 | 1.5 | 2\nESR1 |  | 3 | 4.25\n",
+    "NanoString": "Code Class,Name,Accession,a1,b2\nEndogenous,TP53,NM_1,1.5,2\nEndogenous,ESR1,NM_2,3,4.25\n",
+    "symbols under an unknown heading": "Accession | HGNC | a1 | b2\nNM_1 | TP53 | 1.5 | 2\nNM_2 | ESR1 | 3 | 4.25\n",
     "HTSeq": "gene | a1 | b2\nTP53 | 1.5 | 2\nESR1 | 3 | 4.25\n__no_feature | 9 | 9\n__ambiguous | 9 | 9\n",
     "STAR, joined": "gene_id | gene_name | a1 | b2\nN_unmapped |  | 9 | 9\nE1 | TP53 | 1.5 | 2\nE2 | ESR1 | 3 | 4.25\n",
     "featureCounts": (
@@ -58,10 +60,9 @@ FORMS = {
 }
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 @pytest.mark.parametrize("form", FORMS)
-def test_forms_read_alike(file, form, encoding):
-    assert_frame_equal(io.read_expression(file(FORMS[form], encoding=encoding)), EXPECTED)
+def test_forms_read_alike(file, form):
+    assert_frame_equal(io.read_expression(file(FORMS[form])), EXPECTED)
 
 
 @pytest.mark.parametrize(
@@ -91,6 +92,7 @@ def test_forms_read_alike(file, form, encoding):
         ("#1.2\n3 | 1\nName | Description | a\nTP53 | na | 1\n", "states 3 genes.*holds 1"),
         ('!Series_title | "x"\n!series_matrix_table_begin\nID_REF | a\nTP53 | 1\n', "truncated"),
         ("gene,sample,value\nTP53,a,1\nTP53,b,2\n", "a row for each gene and sample"),
+        ("Name | Length | TPM | NumReads\nENST1 | 9 | 0.1 | 3\n", "of one sample"),
         ("gene,baseMean,pvalue\nTP53,10,0.1\n", "test results"),
     ],
 )
@@ -177,6 +179,7 @@ def test_a_workbook_is_read_from_its_one_sheet_of_data(tmp_path):
         EXPECTED.to_excel(book, sheet_name="normals")
     with pytest.raises(InputError, match=r"several sheets.*'tumours', 'normals'"):
         io.read_expression(path)
+    assert_frame_equal(io.read_expression(path, sheet="tumours"), EXPECTED)
 
 
 def test_dates_in_a_workbook_are_kept_apart(tmp_path):

@@ -36,9 +36,10 @@ def test_the_first_gene_is_not_taken_for_a_heading(file, genes):
     assert io.read_differential(file("\n".join(genes))) == genes
 
 
-def test_an_unknown_heading_is_named_in_a_warning(file):
-    with pytest.warns(InputWarning, match="'drivers' is taken as a heading"):
-        assert io.read_gene_list(file("drivers\nTP53\nESR1\n")) == ["TP53", "ESR1"]
+@pytest.mark.parametrize("heading", ["drivers", "HALLMARK_APOPTOSIS"])
+def test_an_unknown_heading_is_named_in_a_warning(file, heading):
+    with pytest.warns(InputWarning, match=f"'{heading}' is taken as a heading"):
+        assert io.read_gene_list(file(f"{heading}\nTP53\nESR1\n")) == ["TP53", "ESR1"]
 
 
 @pytest.mark.parametrize(
@@ -68,6 +69,7 @@ def test_a_set_may_be_described_as_a_heading_would_be(file):
         "MYC | NA\nTP53 | 1e-300\nESR1 | 0.5\n",
         "Gene;P value\nTP53;1E-300\nESR1;0,5\n",
         '"","baseMean","log2FoldChange","pvalue","padj"\n"TP53",9,2,1e-300,0.1\n"ESR1",9,2,0.5,NA\n"MYC",0,NA,NA,NA\n',
+        ",names,scores,pvals\n0,TP53,5,1e-300\n1,ESR1,1,0.5\n",
         "logFC | t | P.Value | adj.P.Val\nTP53 | 1 | 2 | 1e-300 | 0.1\nESR1 | 1 | 2 | 0.5 | 0.6\n",
         "ID | adj.P.Val | P.Value | Gene.symbol\n1_at | 0.1 | 1e-300 | TP53\n2_at | 1 | 0.5 | ESR1\n3_at | 1 | 1 | \n",
     ],

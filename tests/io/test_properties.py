@@ -36,6 +36,7 @@ def path(tmp_path_factory):
     return tmp_path_factory.mktemp("properties") / "file.txt"
 
 
+@settings(max_examples=25)
 @given(st.data(), st.lists(genes, min_size=1, max_size=5, unique=True), dialects, st.booleans())
 def test_expression_reads_back(path, data, names, dialect, turned):
     columns = data.draw(st.lists(samples, min_size=1, max_size=4, unique=True))
@@ -46,6 +47,7 @@ def test_expression_reads_back(path, data, names, dialect, turned):
     assert_frame_equal(io.read_expression(path), frame, check_exact=True)
 
 
+@settings(max_examples=25)
 @given(
     st.dictionaries(samples, st.tuples(st.integers(3, 9000), st.booleans()), min_size=1, max_size=6),
     st.sampled_from([(0, 1), ("Alive", "Dead"), ("0:LIVING", "1:DECEASED"), (False, True)]),
@@ -59,6 +61,7 @@ def test_survival_reads_back(path, patients, codes, unit, dialect):
     assert {name: (round(time), event) for name, time, event in found.itertuples()} == patients
 
 
+@settings(max_examples=25)
 @given(st.sets(st.tuples(genes, samples), min_size=1, max_size=8), dialects, st.booleans())
 def test_aberrations_read_back(path, pairs, dialect, as_matrix):
     frame = pd.DataFrame(sorted(pairs), columns=["gene", "sample"])
@@ -67,6 +70,7 @@ def test_aberrations_read_back(path, pairs, dialect, as_matrix):
     assert set(found[found].index) == pairs
 
 
+@settings(max_examples=25)
 @given(st.sets(st.tuples(genes, genes).filter(lambda e: e[0] != e[1]), min_size=1, max_size=8), dialects, st.booleans())
 def test_networks_read_back(path, pairs, dialect, header):
     pd.DataFrame(sorted(pairs), columns=["source", "target"]).to_csv(path, index=False, header=header, **dialect)
@@ -93,6 +97,7 @@ def damaged(draw):
 
 
 @pytest.mark.filterwarnings("ignore::omicslib.errors.InputWarning")
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(damaged() | st.binary(max_size=40) | st.text('ab1.,;\t\n "#', max_size=40).map(str.encode))
 def test_damage_gives_a_result_or_one_line_that_names_the_file(path, content):

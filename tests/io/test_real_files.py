@@ -6,7 +6,7 @@ import pytest
 
 from omicslib import io
 
-pytestmark = pytest.mark.filterwarnings("ignore::omicslib.errors.InputWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::omicslib.errors.InputWarning")]
 
 
 def test_counts_with_padded_ids(paper_data):

@@ -178,6 +178,7 @@ def test_unknown_codes_of_sample_types_need_the_normal_one(file):
     assert io.read_samples(path, normal_code="B")["sample_type"].tolist() == ["tumour", "normal"]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce the limit")
 def test_a_small_file_is_read_within_three_gigabytes_of_address_space(inputs):
     code = f"from omicslib import io; print(io.read_expression({str(inputs / 'expression/clean.tsv')!r}).shape)"

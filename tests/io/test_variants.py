@@ -53,6 +53,7 @@ def test_a_patient_with_several_tumours_counts_once(inputs):
     assert study.aberrant.loc["OR5AN1"].sum() == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["focal_score_by_genes.txt", "data_cna_long.txt"])
 def test_other_forms_of_copy_number_show_the_deletion(inputs, name):
     folder = inputs / "meaning/copy-number-forms"

@@ -9,35 +9,22 @@ import pandas as pd
 
 from omicslib import genome, io
 from omicslib.cache import cached
-from omicslib.datasets.sources.downloads import fetch, read_r
-from omicslib.errors import InputError
-from omicslib.genome import GeneIds
+from omicslib.datasets.sources.downloads import fetch, one_of, read_r
 
-__all__ = [
-    "cancermine",
-    "cin70",
-    "drivers",
-    "gene_ids",
-    "gene_sets",
-    "invasiveness_signature",
-    "literature_genes",
-    "perturbation_sets",
-    "symbols",
-    "todays_symbols",
-]
+__all__ = ["cancermine", "cin70", "drivers", "gene_ids", "gene_sets", "invasiveness_signature", "literature_genes"]
+__all__ += ["perturbation_sets", "symbols", "todays_symbols"]
 
 CHROMOSOMES = [*map(str, range(1, 23)), "X", "Y"]
 
 
 @functools.cache
-def gene_ids(data: str = "paper") -> GeneIds:
+def gene_ids(data: str = "paper") -> genome.GeneIds:
     """Ids, `chromosome`, `start` and `band`: HGNC, NCBI and GRCh37 for "paper"; org.Hs.eg.db and GRCh38 otherwise."""
-    if data == "paper":
-        files = fetch("genes/Homo_sapiens.gene_info.gz"), fetch("hgnc/hgnc_complete_set.txt.gz")
-        table = cached(_public_gene_table)(*files)
-        # These are of 2018, so the symbols given since then, such as all the histones', come from the embedded table.
-        return GeneIds(table.assign(later=genome.human_genes().table["symbol"]))
-    return genome.human_genes()
+    if data != "paper":
+        return genome.human_genes()
+    table = cached(_public_gene_table)(fetch("genes/Homo_sapiens.gene_info.gz"), fetch("hgnc/hgnc_complete_set.txt.gz"))
+    # These are of 2018, so the symbols given since then, such as all the histones', come from the embedded table.
+    return genome.GeneIds(table.assign(later=genome.human_genes().table["symbol"]))
 
 
 def _public_gene_table(gene_info: Path, hgnc_file: Path) -> pd.DataFrame:
@@ -45,15 +32,10 @@ def _public_gene_table(gene_info: Path, hgnc_file: Path) -> pd.DataFrame:
     hgnc = pd.read_csv(hgnc_file, sep="\t", dtype=str).dropna(subset="entrez_id")
     hgnc = hgnc.drop_duplicates("entrez_id").set_index("entrez_id").reindex(ncbi.index)
     linked = ncbi["dbXrefs"].fillna("").str.findall(r"ENSG\d+").str.join("|")
-    table = pd.DataFrame(
-        {
-            "symbol": hgnc["symbol"].fillna(ncbi["Symbol"]),
-            "ensembl": (hgnc["ensembl_gene_id"].fillna("") + "|" + linked).str.strip("|"),
-            "previous": (hgnc["prev_symbol"].fillna("") + "|" + ncbi["Symbol"]).str.strip("|"),
-            "aliases": ncbi["Synonyms"],
-            "band": ncbi["map_location"],
-        }
-    ).replace("", None)
+    table = hgnc["symbol"].fillna(ncbi["Symbol"]).to_frame()
+    table["ensembl"] = (hgnc["ensembl_gene_id"].fillna("") + "|" + linked).str.strip("|")
+    table["previous"] = (hgnc["prev_symbol"].fillna("") + "|" + ncbi["Symbol"]).str.strip("|")
+    table = table.assign(aliases=ncbi["Synonyms"], band=ncbi["map_location"]).replace("", None)
     # A symbol that NCBI gives to two records belongs to the one that HGNC approves.
     table = table.iloc[hgnc["symbol"].isna().argsort(kind="stable")].drop_duplicates("symbol")
 
@@ -78,7 +60,7 @@ def gene_sets(collection: str) -> dict[str, set[str]]:
 
     "go" is the biological processes to which genes are directly annotated, with experimental evidence.
     """
-    match collection.lower():
+    match one_of(collection, ("reactome", "kegg", "go", "hallmarks"), "collection named"):
         case "kegg":
             sets = io.read_gene_sets(fetch("kegg-2016/enrichr.KEGG_2016.gmt"))
             return {name.split(" Homo sapiens")[0]: genes for name, genes in sets.items()}
@@ -90,28 +72,21 @@ def gene_sets(collection: str) -> dict[str, set[str]]:
         case "go":
             table = pd.read_csv(fetch("go-2016/GO_annotations-9606-direct-expev.tsv"), sep="\t", dtype=str)
             members = table[table["go_domain"] == "biological_process"].set_index("go_name")["gene_ids"]
-        case _:
-            raise InputError(f"there is no collection named {collection}; there are reactome, kegg, go and hallmarks")
     named = members.str.split("|").explode().map(gene_ids().table["symbol"]).dropna()
     return named.groupby(level=0).agg(set).to_dict()
 
 
 def drivers(cancer: str | None = None, release: int = 2014) -> set[str]:
     """IntOGen's drivers of 2014 or 2020 (Martínez-Jiménez et al. 2020), of all cancers or of one by its TCGA code."""
-    if release == 2014 and cancer is None:
-        return set(pd.read_csv(fetch("intogen-2014/Drivers_type_role.tsv"), sep="\t", comment="#").iloc[:, 0])
-    if release == 2014:
-        table = pd.read_csv(fetch("intogen-2014/Mutational_drivers_per_tumor_type.tsv"), sep="\t", comment="#")
-    elif release == 2020:
+    if one_of(release, (2014, 2020), "IntOGen release") == 2020:
         table = pd.read_csv(fetch("intogen-2020/Compendium_Cancer_Genes.tsv"), sep="\t")[["SYMBOL", "CANCER_TYPE"]]
     else:
-        raise InputError(f"there is no IntOGen release {release} here; there are 2014 and 2020")
+        name = "Drivers_type_role" if cancer is None else "Mutational_drivers_per_tumor_type"
+        table = pd.read_csv(fetch(f"intogen-2014/{name}.tsv"), sep="\t", comment="#")
     if cancer is None:
         return set(table.iloc[:, 0])
-    code = {"BRCA-GDC": "BRCA", "LIHC": "HC", "COADREAD": "COREAD", "KICH": "RCH"}.get(cancer.upper(), cancer.upper())
-    if not (rows := table.iloc[:, 1] == code).any():
-        raise InputError(f"IntOGen {release} lists no drivers for {cancer}")
-    return set(table.iloc[:, 0][rows])
+    code = {"BRCA-GDC": "BRCA", "LIHC": "HC", "COADREAD": "COREAD", "KICH": "RCH"}.get(cancer.upper(), cancer)
+    return set(table.iloc[:, 0][table.iloc[:, 1] == one_of(code, table.iloc[:, 1], f"drivers of {release} for")])
 
 
 def todays_symbols(names: Iterable[str]) -> dict[str, str]:

@@ -6,8 +6,7 @@ import pandas as pd
 
 from omicslib.cache import cached
 from omicslib.datasets.sources.annotations import symbols
-from omicslib.datasets.sources.downloads import fetch, read_r
-from omicslib.errors import InputError
+from omicslib.datasets.sources.downloads import fetch, one_of, read_r
 from omicslib.network import Network
 
 __all__ = ["CANCERS", "atlas_survival", "tissue_layers"]
@@ -31,8 +30,7 @@ def tissue_layers(tissue: str, state: str = "cancer") -> dict[str, Network]:
     A gene is expressed in a "cancer" when at least half of the patients stain for it, and in a "control" (breast,
     prostate, lung and colorectal have one) when its cells stain at any level. Genes left without an edge stay.
     """
-    genes = expressed_genes(tissue, state)
-    return cut_layers(generic_layers(), genes)
+    return cut_layers(genes=expressed_genes(tissue, state), layers=generic_layers())
 
 
 def cut_layers(layers: Mapping[str, Network], genes: Iterable[str]) -> dict[str, Network]:
@@ -41,19 +39,21 @@ def cut_layers(layers: Mapping[str, Network], genes: Iterable[str]) -> dict[str,
     return {name: layer.reindex(kept) for name, layer in layers.items()}
 
 
+@cached
 def generic_layers() -> dict[str, Network]:
     """The networks of Malod-Dognin et al. (2019) before they are cut to a tissue: IID, COXPRESdb and BioGRID's."""
-    return cached(_generic_layers)()
+    layers = {}
+    for name in ("PPI", "COEX", "GI"):
+        ids = pd.read_csv(fetch(f"icell/HSA_Generic_{name}.edgelist"), sep=" ", header=None, dtype=str)
+        named = symbols(ids.stack().unique())
+        layers[name] = Network.from_edges(pd.DataFrame({end: ids[end].map(named).fillna(ids[end]) for end in ids}))
+    return layers
 
 
 def expressed_genes(tissue: str, state: str) -> pd.Index:
     """The genes that HPA v15 finds expressed in one state of a tissue."""
-    name = tissue_name(tissue)
-    if state not in ("cancer", "control"):
-        raise InputError(f"state must be 'cancer' or 'control', not {state!r}")
-    if state == "control" and name not in CONTROLS:
-        raise InputError(f"{name} has no control tissue here; {', '.join(CONTROLS)} do")
-    stained = cached(_staining)()[state][name].dropna()
+    name = one_of(tissue_name(tissue), CONTROLS if state == "control" else CANCERS, f"{state} tissue for")
+    stained = cached(_staining)()[one_of(state, ("cancer", "control"), "state")][name].dropna()
     return stained.index[stained.astype(bool)]
 
 
@@ -73,29 +73,15 @@ def atlas_survival() -> pd.DataFrame:
 
 def tissue_name(tissue: str) -> str:
     """The name in `CANCERS`, whatever the letter case, and with or without the word "cancer"."""
-    name = str(tissue).strip().lower().replace("_", " ").removesuffix(" cancer")
-    if name not in CANCERS:
-        raise InputError(f"there is no tissue named {tissue}; there are {', '.join(CANCERS)}")
-    return name
-
-
-def _generic_layers() -> dict[str, Network]:
-    layers = {}
-    for name in ("PPI", "COEX", "GI"):
-        ids = pd.read_csv(fetch(f"icell/HSA_Generic_{name}.edgelist"), sep=" ", header=None, dtype=str)
-        named = symbols(ids.stack().unique())
-        layers[name] = Network.from_edges(pd.DataFrame({end: ids[end].map(named).fillna(ids[end]) for end in ids}))
-    return layers
+    return one_of(str(tissue).strip().lower().replace("_", " ").removesuffix(" cancer"), CANCERS, "tissue named")
 
 
 def _staining() -> dict[str, pd.DataFrame]:
     """For each state, genes x tissues: is the gene expressed? A control has no value for a gene never tested in it."""
     rows = read_r("hpa-v15/hpaCancer.rda")["hpaCancer"]
     rows = rows[rows["Level"] != "Not detected"].assign(gene=_symbols)
-    patients = rows.groupby(["gene", "Gene", "Tumor"], observed=True).agg(
-        stained=("Count.patients", "sum"), tested=("Total.patients", "first")
-    )
-    half = (2 * patients["stained"] >= patients["tested"]).astype(bool)
+    patients = rows.groupby(["gene", "Gene", "Tumor"], observed=True)
+    half = (2 * patients["Count.patients"].sum() >= patients["Total.patients"].first()).astype(bool)
     cancer = half.groupby(["gene", "Tumor"], observed=True).any().unstack(fill_value=False)
 
     rows = read_r("hpa-v15/hpaNormalTissue.rda")["hpaNormalTissue"]

@@ -3,13 +3,11 @@
 import pandas as pd
 
 from omicslib.datasets.sources.annotations import gene_ids, symbols
-from omicslib.datasets.sources.downloads import fetch, read_r
-from omicslib.errors import InputError, nearest
+from omicslib.datasets.sources.downloads import fetch, one_of, read_r
 from omicslib.settings import ENDPOINTS
 
 __all__ = ["BREAST_ARRAYS", "breast_array", "metabric", "metabric_clinical", "metabric_copy_number"]
 
-_PARTS = ("discovery", "validation", "amplicons")
 BREAST_ARRAYS = ("GSE2034", "VDX", "NKI")
 # HG-U133A probe sets of the top ten mesenchymal and lymphocyte genes, which genefu's annotation lacks. Model-labelled.
 _PROBES = {
@@ -37,14 +35,8 @@ _PROBES = {
 
 
 def metabric(part: str = "discovery") -> pd.DataFrame:
-    """Expression z-scores (Curtis et al. 2012), symbols x patients. METABRIC restricts the reuse of its data.
-
-    "amplicons" is the discovery set's 997 tumours, with the 611 genes of the IntClust classifier, chosen because they
-    follow their copy number. "discovery" is the 960 of them that also have a panel of 489 cancer genes, with both
-    panels. "validation" is the other 944 that have that panel. Neither panel has a gene of the lymphocyte attractor.
-    """
-    if part not in _PARTS:
-        raise InputError(f"METABRIC has no part named {part}; {nearest(part, _PARTS)}")
+    """Expression z-scores, symbols x patients, of "discovery", "validation" or "amplicons" (see data/README.md)."""
+    part = one_of(part, ("discovery", "validation", "amplicons"), "part of METABRIC named")
     classifier = _by_gene("Exp")
     if part == "amplicons":
         return classifier
@@ -69,33 +61,33 @@ def metabric_clinical(endpoint: str = "DSS", later: bool = False) -> pd.DataFram
     "DSS" is from the table that the attractor paper's first author published or, with `later`, from cBioPortal; they
     differ in the cause of some deaths. "OS" and "RFS" are cBioPortal's, whose follow-up is longer.
     """
-    patients, tumours = (
-        pd.read_csv(fetch(f"metabric/data_clinical_{kind}.csv"), index_col="PATIENT_ID")
-        for kind in ("patient", "sample")
-    )
-    if (code := str(endpoint).upper()) == "DSS" and later:
+    patients = pd.read_csv(fetch("metabric/data_clinical_patient.csv"), index_col="PATIENT_ID")
+    tumours = pd.read_csv(fetch("metabric/data_clinical_sample.csv"), index_col="PATIENT_ID")
+    if (code := one_of(endpoint, ("DSS", "OS", "RFS"), "`endpoint` in METABRIC named")) == "DSS" and later:
         status = patients["VITAL_STATUS"].dropna()
         time, event = patients["OS_MONTHS"] * 365.25 / 12, status == "Died of Disease"
     elif code == "DSS":
         outcome = read_r("metabric/metabric.surv.ds.rdata")["surv.ds"].to_pandas().rename(index=str)
         time, event = outcome.iloc[:, 0], outcome.iloc[:, 1]
-    elif code in ("OS", "RFS"):
-        time, event = patients[f"{code}_MONTHS"] * 365.25 / 12, patients[f"{code}_STATUS"].str[0].astype(float)
     else:
-        raise InputError(f"`endpoint` is {endpoint}; METABRIC has DSS, OS and RFS")
+        time, event = patients[f"{code}_MONTHS"] * 365.25 / 12, patients[f"{code}_STATUS"].str[0].astype(float)
     columns = {
         "time": time,
         "event": event,
         "age": patients["AGE_AT_DIAGNOSIS"],
         "grade": tumours["GRADE"],
-        "er": patients["ER_IHC"].map({"Positve": True, "Negative": False}).astype("boolean"),  # the file's spelling
+        "er": patients["ER_IHC"].map({"Positve": True, "Negative": False}),  # the file's spelling
         "nodes": patients["LYMPH_NODES_EXAMINED_POSITIVE"],
         "size": tumours["TUMOR_SIZE"],
         "pam50": patients["CLAUDIN_SUBTYPE"],
     }
-    table = pd.DataFrame(columns).dropna(subset=["time", "event"]).astype({"event": bool}).rename_axis("patient")
-    table.attrs["endpoint"] = ENDPOINTS[code]
-    return table
+    return _outcomes(pd.DataFrame(columns), ENDPOINTS[code])
+
+
+def _outcomes(table: pd.DataFrame, endpoint: str) -> pd.DataFrame:
+    table = table.dropna(subset=["time", "event"]).astype({"event": bool, "er": "boolean"})
+    table.attrs["endpoint"] = endpoint
+    return table.rename(index=str).rename_axis("patient")
 
 
 def _by_gene(kind: str) -> pd.DataFrame:
@@ -111,15 +103,8 @@ def current_symbols(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def breast_array(name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """One series' expression (symbols x patients, log2) and outcomes (`time` in days, `event` and covariates).
-
-    "GSE2034" is the 200 node-negative tumours of Wang et al. (2005) in cafr's example, with about 60 genes, and their
-    relapses. "VDX" is genefu's extract of 150 tumours from that series and Minn's, and "NKI" its 150 from van de Vijver
-    et al. (2002); both have grade and distant metastasis, and only the genes of published prognostic signatures. VDX
-    and GSE2034 share patients. NKI has missing values, and its `nodes` is only whether any node is positive.
-    """
-    if name not in BREAST_ARRAYS:
-        raise InputError(f"there is no breast series named {name}; {nearest(name, BREAST_ARRAYS)}")
+    """Log2 expression (symbols x patients) and outcomes of one of `BREAST_ARRAYS` (see data/README.md)."""
+    name = one_of(name, BREAST_ARRAYS, "breast series named")
     key = "nkis" if name == "NKI" else "vdxs"
     objects = read_r(f"breast-arrays/{key}.rda")
     entrez = objects[f"annot.{key}"]["EntrezGene.ID"].dropna().astype(int).astype(str)
@@ -132,16 +117,14 @@ def breast_array(name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     if name == "NKI":
         probes = probes * 3.321928  # from log10 ratios
     expression = probes.groupby(probes.index.map(genes)).mean().rename(columns=str)
-    return expression.rename_axis(index="gene", columns=None), clinical.rename(index=str).rename_axis("patient")
+    return expression.rename_axis(index="gene", columns=None), clinical
 
 
 def _relapses() -> pd.DataFrame:
     rows = read_r("breast-arrays/GSE2034.rda")["GSE2034"].set_index("GEO.asscession.number")
     days = rows["months.to.relapse.or.last.followup"].astype(float) * 365.25 / 12
-    positive = (rows["ER.Status"] == "ER+").astype("boolean")
-    table = pd.DataFrame({"time": days, "event": rows["relapse"].astype(bool), "er": positive, "nodes": 0.0})
-    table.attrs["endpoint"] = "relapse-free survival"
-    return table.set_axis(list(table.index))
+    table = pd.DataFrame({"time": days, "event": rows["relapse"], "er": rows["ER.Status"] == "ER+", "nodes": 0.0})
+    return _outcomes(table.set_axis(list(table.index)), ENDPOINTS["RFS"])
 
 
 def _metastases(rows: pd.DataFrame) -> pd.DataFrame:
@@ -149,6 +132,4 @@ def _metastases(rows: pd.DataFrame) -> pd.DataFrame:
     table = rows[list(names)].astype(float).set_axis(list(names.values()), axis=1)
     if "NKI" in set(rows["dataset"]):  # in centimetres; the other series has size classes
         table["size"] = 10 * rows["size"].astype(float)
-    table = table.dropna(subset=["time", "event"]).astype({"event": bool, "er": "boolean"})
-    table.attrs["endpoint"] = "distant metastasis-free survival"
-    return table
+    return _outcomes(table, ENDPOINTS["DMFS"])

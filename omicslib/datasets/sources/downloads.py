@@ -6,7 +6,8 @@ import os
 import time
 import warnings
 from collections.abc import Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -21,53 +22,31 @@ from omicslib.errors import InputError
 __all__ = ["SETS", "fetch", "fetch_sets", "read_r"]
 
 HOST = "https://raw.githubusercontent.com"
-BACKOFF = 1.0  # the waits between tries are 1, 2, 4, ... 32 times this, in seconds, unless the server names one
 _LONGEST_WAIT = 60  # seconds; for a longer one the user is told when to come back
 _RATE_LIMIT_LASTS = 1800  # seconds, at GitHub, whose answer does not always say so
 
-with bundled("data/manifest.tsv").open(newline="", encoding="utf-8") as _manifest:
-    FILES = {row["path"]: row for row in csv.DictReader(_manifest, delimiter="\t")}
+_MANIFEST = bundled("data/manifest.tsv").read_text(encoding="utf-8").splitlines()
+FILES = {row["path"]: row for row in csv.DictReader(_MANIFEST, delimiter="\t")}
 SETS = tuple(dict.fromkeys(path.split("/")[0] for path in FILES))
 _ON_REQUEST = ("tcga-mc3", "mutsig", "hard-cohorts")  # for tests and benchmarks; no notebook uses them
 # The parameter whose file takes the place of a set. For the other sets it is the choice of data as a whole.
-_STANDS_IN = {
-    "signalling": "network",
-    "mirtarbase": "mirna_targets",
-    "icell": "layers",
-    **dict.fromkeys(["go-2016", "kegg-2016", "msigdb-7.0", "reactome-2016"], "gene_sets"),
-    **dict.fromkeys(["cancermine", "intogen-2014", "intogen-2020"], "known_genes"),
-}
+_STANDS_IN = {"signalling": "network", "mirtarbase": "mirna_targets", "icell": "layers"}
+_STANDS_IN |= dict.fromkeys(["go-2016", "kegg-2016", "msigdb-7.0", "reactome-2016"], "gene_sets")
+_STANDS_IN |= dict.fromkeys(["cancermine", "intogen-2014", "intogen-2020"], "known_genes")
 
 
 class _Failed(Exception):
-    """Why a download failed. `elsewhere` if another address might have the file."""
-
-    def __init__(self, cause: str, advice: str = "Try again", elsewhere: bool = False) -> None:
-        self.cause, self.advice, self.elsewhere = cause, advice, elsewhere
+    """Why a download failed and, if the server is busy, when to come back."""
 
 
 def fetch(path: str) -> Path:
-    """The local copy of a file in the manifest. One that is absent or has the wrong checksum is downloaded first.
-
-    A download takes the real name only once its checksum is right. One that is cut goes on from where it stopped, in
-    this call or a later one. A busy server is asked six more times, unless it names a wait of over a minute.
-    `OMICSLIB_MIRROR` takes the place of GitHub: the address of a proxy of it, or of a copy of the data folder.
-
-    Parameters
-    ----------
-    path
-        The file's `path` in data/manifest.tsv.
-
-    Returns
-    -------
-    Where it lies, under the data folder.
-    """
+    """The local copy of a file in the manifest. One that is absent or has the wrong checksum is downloaded first."""
     if path not in FILES:
         raise InputError(f"{path}: the manifest has no such file")
     entry, local = FILES[path], data_folder() / path
     if _is_whole(local, entry):
         return local
-    mirror = os.environ.get("OMICSLIB_MIRROR", "").rstrip("/")
+    mirror = os.environ.get("OMICSLIB_MIRROR", "").rstrip("/")  # a proxy of GitHub, or a copy of the data folder
     pinned = "/".join([mirror or HOST, entry["repository"], entry["commit"], entry["source_path"]])
     for address in [pinned, f"{mirror}/{path}"] if mirror else [pinned]:
         try:
@@ -80,11 +59,12 @@ def fetch(path: str) -> Path:
         except OSError as error:
             raise InputError(f"{local}: cannot be written ({error}); OMICSLIB_DATA names the data folder") from error
         except _Failed as error:
-            if not (failure := error).elsewhere:
+            cause, *when = error.args
+            if when:  # the server has the file, so another address on it is no use
                 break
     parameter = _STANDS_IN.get(path.split("/")[0])
     raise InputError(
-        f"{path}: could not be downloaded from {address} ({failure.cause}). {failure.advice}: what has arrived is "
+        f"{path}: could not be downloaded from {address} ({cause}). Try again{''.join(when)}: what has arrived is "
         f"kept. Or set OMICSLIB_MIRROR to another address, or save the file as {local} (OMICSLIB_DATA names the folder)"
         ". To run without it, " + (f"give your own `{parameter}`" if parameter else 'set `data` to "example"')
     )
@@ -102,75 +82,65 @@ def _download(address: str, partial: Path, entry: dict[str, str]) -> Path:
         return partial.stat().st_size if partial.exists() else 0
 
     size, before = int(entry["bytes"]), arrived()
-    most, tries = before, 0
-    while arrived() < size:
+    most, tries, closed = before, 0, requests.exceptions.ChunkedEncodingError
+    while (start := arrived()) < size:
+        # A range counts the bytes that are sent, so the rest of a file must not come compressed.
+        headers = {"Range": f"bytes={start}-", "Accept-Encoding": "identity"} if start else {}
         try:
-            _append(address, partial, arrived(), size)
-            break
+            with requests.get(address, headers=headers, stream=True, timeout=30) as response:
+                response.raise_for_status()
+                start *= response.status_code == 206  # a server may ignore the range, and send the whole file
+                bar = progress(label=address.rpartition("/")[2], total=size, initial=start, unit="B", unit_scale=True)
+                with partial.open("ab" if start else "wb") as file, bar:
+                    for chunk in takewhile(lambda _: file.tell() <= size, response.iter_content(1 << 14)):
+                        bar.update(file.write(chunk))
+            if "Content-Length" in response.headers or arrived() >= size:
+                break
+            raise closed  # the connection closed early, and nothing else says so
         except requests.RequestException as error:
-            if arrived() > most:
-                most, tries = arrived(), 0
-            else:
-                time.sleep(_wait(error, tries, in_transfer=most > before))
-                tries += 1
+            if arrived() <= most:
+                time.sleep(_wait(error, tries, most > before or isinstance(error, closed)))
+            most, tries = max(most, arrived()), 0 if arrived() > most else tries + 1
     if _is_whole(partial, entry):
         return partial
     partial.unlink(missing_ok=True)
     if before:  # the part from an earlier call may have been the damaged one
         return _download(address, partial, entry)
-    raise _Failed("its checksum is wrong", elsewhere=True)
+    raise _Failed("its checksum is wrong")
 
 
-def _append(address: str, partial: Path, start: int, size: int) -> None:
-    import requests
-
-    # A range counts the bytes that are sent, so the rest of a file must not come compressed.
-    headers = {"Range": f"bytes={start}-", "Accept-Encoding": "identity"} if start else {}
-    with requests.get(address, headers=headers, stream=True, timeout=30) as response:
-        response.raise_for_status()
-        start *= response.status_code == 206  # a server may ignore the range, and send the whole file
-        bar = progress(label=address.rpartition("/")[2], total=size, initial=start, unit="B", unit_scale=True)
-        with partial.open("ab" if start else "wb") as file, bar:
-            for chunk in response.iter_content(1 << 14):
-                bar.update(file.write(chunk))
-                if file.tell() > size:
-                    return
-            if file.tell() < size and "Content-Length" not in response.headers:
-                raise requests.exceptions.ChunkedEncodingError  # the connection closed early, and nothing else says so
-
-
-def _wait(error: Any, tries: int, in_transfer: bool) -> float:
-    """The seconds until the next try after an error of `requests`, if another is worth making."""
-    from requests.exceptions import ChunkedEncodingError
+def _wait(error: Any, tries: int, cut: bool) -> float:
+    """The seconds until the next try after an error of `requests`: 1, 2, 4 and so on, or those the server names."""
     from urllib3.util import Retry
 
     if (response := error.response) is None:
-        cut = in_transfer or isinstance(error, ChunkedEncodingError)
         if tries >= (3 if cut else 1):
-            raise _Failed("the transfer was cut" if cut else f"no connection: {type(error).__name__}")
-        return BACKOFF * 2**tries * cut
-    status = response.status_code
-    cause = f"HTTP {status} {response.reason}"
-    try:
-        named = Retry().parse_retry_after(response.headers["Retry-After"])  # seconds, or a date
-    except Exception:  # there is no such header, or it is neither
-        named = 0
-    if status not in (429, 500, 502, 503, 504) and not named:
-        raise _Failed(cause, elsewhere=True)
+            raise _Failed("the transfer was cut" if cut else f"no connection: {type(error).__name__}", "")
+        return 2**tries * cut
+    cause, named = f"HTTP {response.status_code} {response.reason}", 0.0
+    with suppress(Exception):  # there may be no such header, or it holds neither seconds nor a date
+        named = Retry().parse_retry_after(response.headers["Retry-After"])
+    if response.status_code not in (429, 500, 502, 503, 504) and not named:
+        raise _Failed(cause)
     if tries < 6 and named <= _LONGEST_WAIT:
-        return named or BACKOFF * 2**tries
-    if wait := named or _RATE_LIMIT_LASTS * (status == 429):
-        clock = time.strftime("%H:%M", time.localtime(time.time() + wait))
-        raise _Failed(cause, f"Try again in {max(1, round(wait / 60))} minutes, at {clock}")
-    raise _Failed(cause)
+        return named or 2**tries
+    wait = named or _RATE_LIMIT_LASTS * (response.status_code == 429)
+    clock = time.strftime("%H:%M", time.localtime(time.time() + wait))
+    raise _Failed(cause, f" in {max(1, round(wait / 60))} minutes, at {clock}" if wait else "")
 
 
 def fetch_sets(names: Iterable[str] = ()) -> list[Path]:
     """Every file of the named sets, which are listed in `SETS`; of all that the notebooks use if none is named."""
-    wanted = list(names) or [name for name in SETS if name not in _ON_REQUEST]
-    if unknown := [name for name in wanted if name not in SETS]:
-        raise InputError(f"there is no data set named {unknown[0]}; there are: {', '.join(SETS)}")
+    wanted = [one_of(name, SETS, "set named") for name in names] or set(SETS) - set(_ON_REQUEST)
     return [fetch(path) for path in progress([path for path in FILES if path.split("/")[0] in wanted], "files")]
+
+
+def one_of(name: object, known: Iterable[Any], what: str) -> Any:
+    """The one of the `known` names that is meant, whatever the letter case."""
+    names = {str(each).lower(): each for each in known}
+    if str(name).lower() not in names:
+        raise InputError(f"the public data has no {what} {name}; it has {', '.join(map(str, names.values()))}")
+    return names[str(name).lower()]
 
 
 def read_r(path: str) -> Any:
@@ -181,10 +151,9 @@ def read_r(path: str) -> Any:
 def _parse_r(file: Path) -> Any:
     import rdata
 
-    with warnings.catch_warnings(), ExitStack() as afterwards:
+    # R classes that rdata does not know, such as data.table, arrive as their base types, which is what we want.
+    with warnings.catch_warnings(action="ignore", category=UserWarning), ExitStack() as afterwards:
         # rdata makes an object of every cell, and searching millions of them for garbage takes a fifth of its time.
         afterwards.callback(gc.enable)
         gc.disable()
-        # R classes that rdata does not know, such as data.table, arrive as their base types, which is what we want.
-        warnings.simplefilter("ignore", UserWarning)
         return rdata.conversion.convert(rdata.parser.parse_file(file, extension=""))

@@ -5,8 +5,7 @@ import lzma
 import pandas as pd
 
 from omicslib.base.folders import bundled
-from omicslib.datasets.sources.downloads import fetch
-from omicslib.errors import InputError
+from omicslib.datasets.sources.downloads import fetch, one_of
 
 __all__ = ["netics_example", "planted_mediators"]
 
@@ -30,8 +29,7 @@ def go_processes() -> dict[str, set[str]]:
 
 def netics_example(name: str) -> tuple[pd.DataFrame, pd.Series]:
     """The "breast" or "lung" example of NetICS's authors: bool genes x samples, and each gene's RNA p-value."""
-    if name not in AUTHORS_EXAMPLES:
-        raise InputError(f"NetICS's authors publish the examples {' and '.join(AUTHORS_EXAMPLES)}, not {name}")
+    name = one_of(name, AUTHORS_EXAMPLES, "example of NetICS's authors named")
     pairs = pd.read_csv(fetch(f"netics/mutation_data_{name}.txt"), sep="\t", names=["gene", "sample"])
     p = pd.read_csv(fetch(f"netics/RNA_diff_expr_{name}.txt"), sep="\t", names=["gene", "p"], index_col=0)["p"]
     return pairs.value_counts().unstack(fill_value=0).rename_axis(columns=None) > 0, p.dropna()

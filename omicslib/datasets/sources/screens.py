@@ -5,23 +5,14 @@ import pandas as pd
 from omicslib.cache import cached
 from omicslib.datasets.sources.annotations import symbols
 from omicslib.datasets.sources.atlas import tissue_name
-from omicslib.datasets.sources.downloads import fetch, read_r
-from omicslib.errors import InputError
+from omicslib.datasets.sources.downloads import fetch, one_of, read_r
 
 __all__ = ["essential_genes", "selective_dependencies"]
 
 # The iCell paper's cell lines, then the tissues of Project Score.
 _LINES = {"breast": "MCF7", "lung": "A549", "colorectal": "HCT.116"}
-_ORGANS = {
-    "endometrial": "Endometrium",
-    "glioma": "CNS/Brain",
-    "head and neck": "Head and Neck",
-    "melanoma": "Skin",
-    "ovarian": "Ovary",
-    "pancreatic": "Pancreas",
-    "renal": "Kidney",
-    "stomach": "Stomach",
-}
+_ORGANS = {"endometrial": "Endometrium", "glioma": "CNS/Brain", "head and neck": "Head and Neck", "melanoma": "Skin"}
+_ORGANS |= {"ovarian": "Ovary", "pancreatic": "Pancreas", "renal": "Kidney", "stomach": "Stomach"}
 SCREENED = (*_LINES, "prostate", *_ORGANS)
 _RNAI_BELOW = -0.5  # halfway from no effect to that of a typical essential gene
 
@@ -33,32 +24,27 @@ def essential_genes(tissue: str) -> pd.Series:
     hits, so every protein-coding gene counts as screened. For the others in `SCREENED`, a gene must be essential in
     half of the tissue's lines. Prostate is PC-3 in DepMap's RNAi screens, with a score below -0.5.
     """
-    name = tissue_name(tissue)
-    if name not in SCREENED:
-        raise InputError(f"no {name} cell line was screened here; there are {', '.join(SCREENED)}")
+    name = one_of(tissue_name(tissue), SCREENED, "screen of cell lines for")
     calls = cached(_rnai)() if name == "prostate" else cached(_crispr)()[name]
     return calls.rename("essential").rename_axis("gene")
 
 
+@cached
 def selective_dependencies() -> set[str]:
-    """The genes essential in 5% to half of Project Score's lines, and not among DepMap's common essentials.
-
-    They owe nothing to mutation counts. A knockout screen finds oncogenes and their partners, but no suppressors.
-    """
-    return cached(_selective)()
-
-
-def _selective() -> set[str]:
-    hits = read_r("project-score/projectscoredb.rda")["projectscoredb"]["fitness_scores"]
-    hits = hits[["entrezgene", "model_name"]].astype(str)
+    """The genes essential in 5% to half of Project Score's lines, and not among DepMap's common essentials."""
+    hits = _hits()
     share = hits.groupby("entrezgene")["model_name"].nunique() / hits["model_name"].nunique()
     common = pd.read_csv(fetch("depmap/Achilles_common_essentials.csv"))["gene"].str.extract(r"\((\d+)\)", expand=False)
     return set(symbols(share.index[(share >= 0.05) & (share < 0.5)].difference(common)).values())
 
 
-def _crispr() -> pd.DataFrame:
+def _hits() -> pd.DataFrame:
     hits = read_r("project-score/projectscoredb.rda")["projectscoredb"]["fitness_scores"]
-    hits = hits[["entrezgene", "model_name", "tissue"]].astype(str)
+    return hits[["entrezgene", "model_name", "tissue"]].astype(str)
+
+
+def _crispr() -> pd.DataFrame:
+    hits = _hits()
     hits["gene"] = hits["entrezgene"].map(symbols(hits["entrezgene"].unique()))
     hgnc = pd.read_csv(fetch("hgnc/hgnc_complete_set.txt.gz"), sep="\t", usecols=["symbol", "locus_group"])
     coding = hgnc["symbol"][hgnc["locus_group"] == "protein-coding gene"]

@@ -8,20 +8,11 @@ import pandas as pd
 from omicslib import io, preprocess
 from omicslib.cache import cached
 from omicslib.datasets.sources.annotations import todays_symbols
-from omicslib.datasets.sources.downloads import FILES, fetch, read_r
-from omicslib.datasets.sources.tcga import one_of
+from omicslib.datasets.sources.downloads import FILES, fetch, one_of, read_r
 from omicslib.io.aberrations import tabulate
 
-__all__ = [
-    "MC3_COHORTS",
-    "MUTATION_COHORTS",
-    "copy_number",
-    "mutation_covariates",
-    "mutations",
-    "mutsig",
-    "silent_mutations",
-    "variants",
-]
+__all__ = ["MC3_COHORTS", "MUTATION_COHORTS", "copy_number", "mutation_covariates", "mutations", "mutsig"]
+__all__ += ["silent_mutations", "variants"]
 
 MUTATION_COHORTS = ("BLCA", "BRCA", "KICH", "LIHC", "LUAD", "LUSC", "UCEC")
 MC3_COHORTS = ("ACC", "CHOL", "DLBC", "LGG", "PCPG", "PRAD", "THYM", "UCS")
@@ -38,17 +29,10 @@ def mutation_covariates() -> pd.DataFrame:
     return pd.concat([lengths, chromatin.groupby(todays_symbols(chromatin.index)).mean()], axis=1).rename_axis("gene")
 
 
+@cached
 def variants(cohort: str) -> pd.DataFrame:
-    """A cohort's somatic variants, as `io.read_variants` gives them.
-
-    `MUTATION_COHORTS` and "COAD" are Firehose's calls, and `MC3_COHORTS` those of Ellrott et al. (2018). "IMPACT" is
-    103 bladder tumours on MSK-IMPACT's panel (Pietzak et al. 2017).
-    """
-    return cached(_read_variants)(VARIANT_FILES[one_of(cohort, VARIANT_FILES, "mutations")])
-
-
-def _read_variants(file: str) -> pd.DataFrame:
-    if not file.endswith(".RDs"):
+    """`io.read_variants` of `MUTATION_COHORTS` and "COAD" (Firehose), `MC3_COHORTS`, or the bladder panel "IMPACT"."""
+    if not (file := VARIANT_FILES[one_of(cohort, VARIANT_FILES, "mutations of")]).endswith(".RDs"):
         return io.read_variants(fetch(file))
     parts = vars(read_r(file))
     # Written out as a MAF, a maftools object goes through the same filters as a user's file.
@@ -77,21 +61,18 @@ def silent_mutations(cohort: str) -> pd.Series:
 
 def mutsig(cohort: str) -> pd.DataFrame:
     """MutSig2CV's `p` and `q` by gene for one of `MC3_COHORTS`, as Bailey et al. (2018) published them."""
-    table = pd.read_csv(fetch(f"mutsig/{one_of(cohort, MC3_COHORTS, 'MutSig2CV')}.txt"), sep="\t", index_col=0)
+    table = pd.read_csv(fetch(f"mutsig/{one_of(cohort, MC3_COHORTS, 'MutSig2CV of')}.txt"), sep="\t", index_col=0)
     return table[["pvalue", "qvalue"]].set_axis(["p", "q"], axis=1)
 
 
+@cached
 def copy_number(cohort: str) -> pd.DataFrame:
     """Firehose's GISTIC calls, genes x patients in genome order: -2 is a deep deletion, and 2 an amplification.
 
     `attrs["bands"]` has each row's cytoband, in one `|`-joined text.
     """
     files = {Path(path).name.split("_")[0]: path for path in FILES if "all_thresholded" in path}
-    return cached(_read_calls)(fetch(files[one_of(cohort, files, "copy number")]))
-
-
-def _read_calls(path: Path) -> pd.DataFrame:
-    table = pd.read_csv(path, sep="\t", index_col=0).rename_axis("gene")
-    calls = preprocess.tumours(table.iloc[:, 2:].astype("int8"))
+    table = pd.read_csv(fetch(files[one_of(cohort, files, "copy number of")]), sep="\t", index_col=0)
+    calls = preprocess.tumours(table.iloc[:, 2:].astype("int8").rename_axis("gene"))
     calls.attrs["bands"] = "|".join(table["Cytoband"])  # one text, since pandas copies attrs at every step
     return calls

@@ -1,6 +1,5 @@
 """TCGA's expression, clinical tables, miRNA, protein and methylation."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -9,25 +8,13 @@ from scipy import special
 
 from omicslib.cache import cached
 from omicslib.datasets.sources import annotations
-from omicslib.datasets.sources.downloads import FILES, fetch, read_r
-from omicslib.errors import InputError
+from omicslib.datasets.sources.downloads import FILES, fetch, one_of, read_r
 from omicslib.preprocess import samples, scale
 from omicslib.settings import ENDPOINTS
 from omicslib.stats.calls import significant
 
-__all__ = [
-    "COHORTS",
-    "clinical",
-    "counts",
-    "differential_genes",
-    "differential_statistics",
-    "expression",
-    "methylation",
-    "methylation_changes",
-    "mirna",
-    "normals",
-    "protein",
-]
+__all__ = ["COHORTS", "clinical", "counts", "differential_genes", "differential_statistics", "expression"]
+__all__ += ["methylation", "methylation_changes", "mirna", "normals", "protein"]
 
 COHORTS = ("BRCA", "BRCA-GDC", "COADREAD", "GBM", "KICH", "LUAD", "OV")
 WITH_NORMALS = ("BRCA-GDC", "KICH", "LUAD")
@@ -47,23 +34,23 @@ def expression(cohort: str) -> pd.DataFrame:
     microarray's log2 scale. COADREAD is its 365 complete samples. BRCA-GDC and KICH are counts, divided by size
     factors; the rest are normalised RSEM.
     """
-    return samples.tumours(_samples(one_of(cohort)))
+    return samples.tumours(_samples(one_of(cohort, COHORTS, "cohort")))
 
 
 def normals(cohort: str) -> pd.DataFrame:
     """Normal tissue in the form, and on the scale, of `expression`. BRCA-GDC, KICH and LUAD have it."""
-    return samples.normals(_samples(one_of(cohort, WITH_NORMALS, "normal tissue")))
+    return samples.normals(_samples(one_of(cohort, WITH_NORMALS, "normal tissue of")))
 
 
 def plates(cohort: str) -> pd.Series:
     """The plate on which each patient's tumour was sequenced. Empty if the source has no full barcodes."""
-    barcodes = cached(_parse)(code := one_of(cohort), _files(code)).columns
+    barcodes = _parse(one_of(cohort, COHORTS, "cohort")).columns
     return samples.tumours(samples.plates(barcodes).to_frame().T).iloc[0].dropna()
 
 
 def counts(cohort: str, normal: bool = False) -> pd.DataFrame:
     """The raw counts of BRCA-GDC or KICH, symbols x patients: the tumours, or with `normal` the normal tissue."""
-    table = cached(_parse)(code := one_of(cohort, COUNTED, "counts"), _files(code))
+    table = _parse(one_of(cohort, COUNTED, "counts of"))
     return samples.normals(table) if normal else samples.tumours(table)
 
 
@@ -74,25 +61,22 @@ def clinical(cohort: str, endpoint: str = "OS") -> pd.DataFrame:
     columns are `time` in days, `event`, `age`, `sex`, `race`, `stage` and `grade` (both 1 to 4). BRCA also has `er`,
     `nodes` (positive lymph nodes), `t` (size class, 1 to 4) and `pam50`.
     """
-    code = one_of(cohort).split("-")[0]
-    column = _RECOMMENDED.get(code, "OS") if endpoint == "recommended" else str(endpoint).upper()
-    if column not in ("OS", "DSS", "PFI", "DFI"):
-        raise InputError(f"`endpoint` is {endpoint}; TCGA's cohorts have OS, DSS, PFI and DFI")
+    code = one_of(cohort, COHORTS, "cohort").split("-")[0]
+    wanted = _RECOMMENDED.get(code, "OS") if endpoint == "recommended" else endpoint
+    column = one_of(wanted, ("OS", "DSS", "PFI", "DFI"), "`endpoint` in TCGA named")
     rows = cached(_read_workbook)(fetch("tcga-clinical/TCGA-CDR-SupplementalTableS1.xlsx"))
     rows = rows[rows["type"].isin(["COAD", "READ"] if code == "COADREAD" else [code])]
     rows = rows[(rows[f"{column}.time"] >= 0) & rows[column].notna()]
-    table = pd.DataFrame(
-        {
-            "time": rows[f"{column}.time"],
-            "event": rows[column] == 1,
-            "age": rows["age_at_initial_pathologic_diagnosis"],
-            "sex": rows["gender"].str.lower(),
-            "race": rows["race"].str.lower().mask(rows["race"].str.startswith("[")),
-            "stage": stage_number(rows["clinical_stage" if code == "OV" else "ajcc_pathologic_tumor_stage"]),
-            "grade": rows["histological_grade"].str.extract(r"G(\d)", expand=False).astype(float),
-        }
-    )
-    table = (table.join(_breast_pathology()) if code == "BRCA" else table).rename_axis("patient")
+    columns = {
+        "time": rows[f"{column}.time"],
+        "event": rows[column] == 1,
+        "age": rows["age_at_initial_pathologic_diagnosis"],
+        "sex": rows["gender"].str.lower(),
+        "race": rows["race"].str.lower().mask(rows["race"].str.startswith("[")),
+        "stage": stage_number(rows["clinical_stage" if code == "OV" else "ajcc_pathologic_tumor_stage"]),
+        "grade": rows["histological_grade"].str.extract(r"G(\d)", expand=False).astype(float),
+    }
+    table = pd.DataFrame(columns | (_breast_pathology() if code == "BRCA" else {}), rows.index).rename_axis("patient")
     table.attrs["endpoint"] = ENDPOINTS[column]
     return table
 
@@ -110,56 +94,38 @@ def breast_matrix(table: pd.DataFrame) -> pd.DataFrame:
     return np.log2(_by_gene(linear.set_axis(symbols)) + 1)
 
 
-def one_of(cohort: str, available: Iterable[str] = COHORTS, what: str = "expression") -> str:
-    """A cohort's code in capitals, if the pinned data has `what` for it."""
-    if (code := str(cohort).upper()) not in available:
-        raise InputError(f"the pinned data has {what} for {', '.join(sorted(available))}, not for {cohort}")
-    return code
-
-
-def _files(cohort: str) -> list[Path]:
-    starts = {"BRCA": "tcga-brca/rna", "BRCA-GDC": "tcga-brca-counts/", "LUAD": "tcga-luad/LUAD__geneExp"}
-    return [fetch(path) for path in sorted(FILES) if path.startswith(starts.get(cohort, f"tcga-{cohort.lower()}/"))]
-
-
 def _samples(cohort: str) -> pd.DataFrame:
     """Primary tumours and normal tissue, by barcode, on a log scale."""
-    table = cached(_parse)(cohort, _files(cohort))
-    return scale.normalise_counts(table) if cohort in COUNTED else table
+    return scale.normalise_counts(_parse(cohort)) if cohort in COUNTED else _parse(cohort)
 
 
-def _parse(cohort: str, files: list[Path]) -> pd.DataFrame:
+@cached
+def _parse(cohort: str) -> pd.DataFrame:
+    starts = {"BRCA": "tcga-brca/rna", "BRCA-GDC": "tcga-brca-counts/", "LUAD": "tcga-luad/LUAD__geneExp"}
+    files = [fetch(path) for path in sorted(FILES) if path.startswith(starts.get(cohort, f"tcga-{cohort.lower()}/"))]
     if cohort == "BRCA":
         return breast_matrix(pd.concat(pd.read_csv(file, index_col=0) for file in files))
     if cohort == "OV":
         table = read_r("tcga-ov/tcgaov.rda")["tcgaov"].set_index("rn").drop(columns=["subtype", "E", "status", "OS"])
         genes, patients = pd.Index(map(str, table.columns), name="gene"), pd.Index(map(str, table.index))
         return pd.DataFrame(table.to_numpy(dtype=float).T, genes, patients)
-    if cohort == "GBM":
-        linear = _glioblastoma(files[0], files[1:])
-    elif cohort == "BRCA-GDC":
-        linear = _breast_counts(files[-1], files[:-1])
+    if cohort == "GBM":  # the first file names the samples of the others
+        linear = _joined(files[1:], pd.read_csv(files[0], sep="\t", index_col=0).iloc[:, 0], header=0)
+        linear.index = linear.index.str.split("|").str[0]
+    elif cohort == "BRCA-GDC":  # and here the last
+        aliquot = "cases.0.samples.0.portions.0.analytes.0.aliquots.0.submitter_id"
+        linear = _joined(files[:-1], pd.read_csv(files[-1], sep="\t", index_col="file_name")[aliquot], header=None)
+        linear = linear.groupby(linear.index.map(annotations.symbols(linear.index)), sort=False).sum()
     else:  # the second column is the Entrez id
         linear = pd.concat([pd.read_csv(file, sep="\t", index_col=0).iloc[:, 1:] for file in files], axis=1)
     linear = _by_gene(linear.loc[:, linear.columns.str[13:15].isin(["01", "11"])].dropna(axis=1))
     return linear if cohort in COUNTED else np.log2(linear + 1)
 
 
-def _breast_counts(listing: Path, files: list[Path]) -> pd.DataFrame:
-    aliquot = "cases.0.samples.0.portions.0.analytes.0.aliquots.0.submitter_id"
-    barcodes = pd.read_csv(listing, sep="\t", index_col="file_name")[aliquot]
-    columns = {barcodes[file.name]: pd.read_csv(file, sep="\t", index_col=0, header=None).iloc[:, 0] for file in files}
-    table = pd.DataFrame(dict(sorted(columns.items())))
-    return table.groupby(table.index.map(annotations.symbols(table.index)), sort=False).sum()
-
-
-def _glioblastoma(sample_map: Path, files: list[Path]) -> pd.DataFrame:
-    barcodes = pd.read_csv(sample_map, sep="\t", index_col=0).iloc[:, 0]
-    # Two patients' tumours were sequenced twice; the file that is last by name stands.
-    chosen = sorted({barcodes[file.name][:15]: file for file in files}.items())
-    named = {barcodes[file.name]: file for _, file in chosen}
-    linear = pd.DataFrame({name: pd.read_csv(file, sep="\t", index_col=0).iloc[:, 0] for name, file in named.items()})
-    return linear.set_axis(linear.index.str.split("|").str[0])
+def _joined(files: list[Path], barcodes: pd.Series, header: int | None) -> pd.DataFrame:
+    """Files of one sample each, in the order of their barcodes."""
+    found = {barcodes[file.name]: pd.read_csv(file, sep="\t", index_col=0, header=header).iloc[:, 0] for file in files}
+    return pd.DataFrame(dict(sorted(found.items())))
 
 
 def _by_gene(linear: pd.DataFrame) -> pd.DataFrame:
@@ -171,23 +137,21 @@ def _read_workbook(path: Path) -> pd.DataFrame:
     return pd.read_excel(path).set_index("bcr_patient_barcode")
 
 
-def _breast_pathology() -> pd.DataFrame:
+def _breast_pathology() -> dict[str, pd.Series]:
     path = fetch("tcga-clinical/nationwidechildrens.org_clinical_patient_brca.txt")
     rows = pd.read_csv(path, sep="\t", skiprows=[1, 2], index_col="bcr_patient_barcode", dtype=str)
-    return pd.DataFrame(
-        {
-            "er": rows["er_status_by_ihc"].map({"Positive": True, "Negative": False}).astype("boolean"),
-            "nodes": pd.to_numeric(rows["lymph_nodes_examined_he_count"], errors="coerce"),
-            "t": rows["ajcc_tumor_pathologic_pt"].str.extract(r"T(\d)", expand=False).astype(float),
-            "pam50": pd.read_csv(fetch("tcga-brca/pam50.csv"), index_col=0)["pam50"].map(PAM50),
-        }
-    )
+    return {
+        "er": rows["er_status_by_ihc"].map({"Positive": True, "Negative": False}).astype("boolean"),
+        "nodes": pd.to_numeric(rows["lymph_nodes_examined_he_count"], errors="coerce"),
+        "t": rows["ajcc_tumor_pathologic_pt"].str.extract(r"T(\d)", expand=False).astype(float),
+        "pam50": pd.read_csv(fetch("tcga-brca/pam50.csv"), index_col=0)["pam50"].map(PAM50),
+    }
 
 
 def differential_statistics(cohort: str) -> pd.Series:
     """Each gene's t statistic for all of a cohort's tumours against its normal tissue. Positive is higher."""
     table = read_r("tcga-differential/TCGA.input.RData")["TCGA.input"].rename(index=str, columns=str)
-    code = one_of(cohort, table.columns, "tumour-against-normal statistics")
+    code = one_of(cohort, table.columns, "tumour-against-normal statistics of")
     return table[code].dropna().rename_axis("gene").rename("t")
 
 
@@ -199,14 +163,14 @@ def differential_genes(cohort: str, level: float = 0.05) -> list[str]:
 
 def mirna(cohort: str, normal: bool = False) -> pd.DataFrame:
     """LUAD's miRNAs x patients, as log2(reads per million + 1): the tumours, or with `normal` the normal tissue."""
-    path = fetch(f"tcga-luad/{one_of(cohort, ('LUAD',), 'miRNA')}__miRNAExp__RPM.txt")
+    path = fetch(f"tcga-luad/{one_of(cohort, ('LUAD',), 'miRNA of')}__miRNAExp__RPM.txt")
     table = np.log2(pd.read_csv(path, sep="\t", index_col=0).rename_axis("gene") + 1)
     return samples.normals(table) if normal else samples.tumours(table)
 
 
 def protein(cohort: str) -> pd.DataFrame:
     """RPPA levels in BRCA's or LUAD's tumours, on a log scale: the mean of a gene's antibodies to the plain protein."""
-    code = one_of(cohort, ("BRCA", "LUAD"), "protein")
+    code = one_of(cohort, ("BRCA", "LUAD"), "protein of")
     table = pd.read_csv(fetch("tcga-luad/LUAD__protein_RPPA.txt"), sep="\t")
     if code == "BRCA":
         names = table["ProteinAntibody"].str.upper().str.replace(r"-[A-Z]-[A-Z]$", "", regex=True)  # host and status
@@ -220,17 +184,14 @@ def protein(cohort: str) -> pd.DataFrame:
 
 def methylation(cohort: str, normal: bool = False) -> pd.DataFrame:
     """MethylMix's sample of beta values: 14 genes in GBM's tumours or, with `normal`, in four normal brains."""
-    one_of(cohort, ("GBM",), "methylation")
+    one_of(cohort, ("GBM",), "methylation of")
     name = "METnormal" if normal else "METcancer"
     table = read_r(f"gbm-methylation/{name}.rda")[name].to_pandas().rename(index=str, columns=str)
     return samples.tumours(table.rename_axis(index="gene", columns=None))  # the normals have array ids, which it keeps
 
 
 def methylation_changes(cohort: str) -> pd.DataFrame:
-    """Genes x patients: the beta value of a tumour's MethylMix state (Gevaert 2015) less the normals', or 0.
-
-    Only genes whose methylation differs in a group of tumours, and goes with lower expression, are listed.
-    """
+    """MethylMix's genes x patients (Gevaert 2015): the beta value of a tumour's state less the normals', or 0."""
     states = read_r("tcga-methylation/MethylStates.rda")["MethylStates"]
-    table = states[one_of(cohort, states, "methylation states")].to_pandas().rename(index=str, columns=str)
+    table = states[one_of(cohort, states, "methylation states of")].to_pandas().rename(index=str, columns=str)
     return samples.tumours(table.rename_axis(index="gene", columns=None))
