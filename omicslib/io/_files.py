@@ -16,7 +16,6 @@ from typing import Any
 
 import pandas as pd
 import psutil
-from bs4 import UnicodeDammit
 
 from omicslib.errors import InputError, a_few
 
@@ -86,6 +85,8 @@ def _unpacked(path: Path, file: Any) -> Any:
 
 
 def lines_of(path: Path, content: bytes) -> list[str]:
+    from bs4 import UnicodeDammit
+
     if kind := next((kind for start, kind in _NOT_TABLES.items() if re.match(start, content[:1024])), None):
         raise InputError(f"{path}: this is {kind}")
     text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""

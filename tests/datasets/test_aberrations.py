@@ -64,7 +64,7 @@ def test_the_current_network_runs_the_way_that_its_sources_say(paper_data):
     edges = set(datasets.signalling_network("current").edges().itertuples(index=False, name=None))
     assert {("KRAS", "RAF1"), ("TP53", "CDKN1A"), ("KEAP1", "NFE2L2"), ("BRAF", "MAP2K1")} <= edges
     assert ("GADD45A", "TP53") not in edges
-    with pytest.raises(InputError, match='"authors" or "current"'):
+    with pytest.raises(InputError, match="authors, current, rebuilt"):
         datasets.signalling_network("newest")
 
 

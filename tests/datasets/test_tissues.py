@@ -135,7 +135,7 @@ def test_screens_are_read_by_cell_line_and_by_half_of_a_tissues_lines(paper_data
 
 @pytest.mark.parametrize(
     ("tissue", "state", "cause"),
-    [("brest", "cancer", "no tissue named"), ("liver", "control", "no control"), ("lung", "tumour", "state must be")],
+    [("brest", "cancer", "no tissue named"), ("liver", "control", "no control"), ("lung", "tumour", "no state tumour")],
 )
 def test_an_unknown_tissue_or_state_is_refused_before_any_download(tissue, state, cause):
     with pytest.raises(InputError, match=cause):

@@ -90,7 +90,7 @@ FORMS = {
         "TP53 | 7157 | s1 | Missense_Mutation | R175H | SOMATIC\nKRAS | 3845 | s2 | Silent | G12= | NA\n"
         "PTEN | 5728 | s2 | Nonsense_Mutation | R130* | UNCALLED\nBRCA2 | 675 | s2 | Frame_Shift_Del | S1 | GERMLINE\n"
     ),
-    "COSMIC's words": (
+    "classes in words": (
         "Gene name,Sample name,Mutation AA,Mutation Description\nTP53,s1,p.R175H,Substitution - Missense\n"
         "KRAS,s2,p.G12=,Substitution - coding silent\nMYC,s2,p.?,Unknown\n"
     ),

@@ -131,7 +131,7 @@ def _wait(error: Any, tries: int, cut: bool) -> float:
 
 def fetch_sets(names: Iterable[str] = ()) -> list[Path]:
     """Every file of the named sets, which are listed in `SETS`; of all that the notebooks use if none is named."""
-    wanted = [one_of(name, SETS, "set named") for name in names] or set(SETS) - set(_ON_REQUEST)
+    wanted = [one_of(name, SETS, "data set named") for name in names] or set(SETS) - set(_ON_REQUEST)
     return [fetch(path) for path in progress([path for path in FILES if path.split("/")[0] in wanted], "files")]
 
 
@@ -139,7 +139,7 @@ def one_of(name: object, known: Iterable[Any], what: str) -> Any:
     """The one of the `known` names that is meant, whatever the letter case."""
     names = {str(each).lower(): each for each in known}
     if str(name).lower() not in names:
-        raise InputError(f"the public data has no {what} {name}; it has {', '.join(map(str, names.values()))}")
+        raise InputError(f"there is no {what} {name} here; there are {', '.join(map(str, names.values()))}")
     return names[str(name).lower()]
 
 

@@ -18,12 +18,7 @@ _RNAI_BELOW = -0.5  # halfway from no effect to that of a typical essential gene
 
 
 def essential_genes(tissue: str) -> pd.Series:
-    """Bool by symbol: whether losing the gene stops the growth of a cancer's cells.
-
-    Breast, lung and colorectal are MCF7, A549 and HCT-116 in Project Score (Behan et al. 2019), which lists only its
-    hits, so every protein-coding gene counts as screened. For the others in `SCREENED`, a gene must be essential in
-    half of the tissue's lines. Prostate is PC-3 in DepMap's RNAi screens, with a score below -0.5.
-    """
+    """Bool by symbol: whether losing the gene stops the growth of a cancer's cells. data/README.md has the rules."""
     name = one_of(tissue_name(tissue), SCREENED, "screen of cell lines for")
     calls = cached(_rnai)() if name == "prostate" else cached(_crispr)()[name]
     return calls.rename("essential").rename_axis("gene")

@@ -34,12 +34,12 @@ def expression(cohort: str) -> pd.DataFrame:
     microarray's log2 scale. COADREAD is its 365 complete samples. BRCA-GDC and KICH are counts, divided by size
     factors; the rest are normalised RSEM.
     """
-    return samples.tumours(_samples(one_of(cohort, COHORTS, "cohort")))
+    return samples.tumours(_logged(one_of(cohort, COHORTS, "cohort")))
 
 
 def normals(cohort: str) -> pd.DataFrame:
     """Normal tissue in the form, and on the scale, of `expression`. BRCA-GDC, KICH and LUAD have it."""
-    return samples.normals(_samples(one_of(cohort, WITH_NORMALS, "normal tissue of")))
+    return samples.normals(_logged(one_of(cohort, WITH_NORMALS, "normal tissue of")))
 
 
 def plates(cohort: str) -> pd.Series:
@@ -94,13 +94,13 @@ def breast_matrix(table: pd.DataFrame) -> pd.DataFrame:
     return np.log2(_by_gene(linear.set_axis(symbols)) + 1)
 
 
-def _samples(cohort: str) -> pd.DataFrame:
-    """Primary tumours and normal tissue, by barcode, on a log scale."""
+def _logged(cohort: str) -> pd.DataFrame:
     return scale.normalise_counts(_parse(cohort)) if cohort in COUNTED else _parse(cohort)
 
 
 @cached
 def _parse(cohort: str) -> pd.DataFrame:
+    """Primary tumours and normal tissue, by barcode: as counts if the source has them, and else on a log scale."""
     starts = {"BRCA": "tcga-brca/rna", "BRCA-GDC": "tcga-brca-counts/", "LUAD": "tcga-luad/LUAD__geneExp"}
     files = [fetch(path) for path in sorted(FILES) if path.startswith(starts.get(cohort, f"tcga-{cohort.lower()}/"))]
     if cohort == "BRCA":
