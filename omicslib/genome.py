@@ -152,11 +152,7 @@ def share_of_genes(names: Iterable[Any]) -> float:
 
 
 def second_names(names: Iterable[Any]) -> dict[Any, Any]:
-    """Those names that are an old symbol, or another spelling, of a gene that is among them too; each with that gene.
-
-    >>> second_names(["KMT2C", "MLL3", "TP53", "Tp53", "MLL2"])
-    {'MLL3': 'KMT2C', 'Tp53': 'TP53'}
-    """
+    """The names that are an old symbol or another spelling of a gene that is among them too; each with that gene."""
     given = [name for name in names if not str(name).isdecimal()]
     symbols = human_genes().symbols(given if are_human(given) else ())
     first: dict[str, Any] = {}
