@@ -87,7 +87,12 @@ class Report:
     def start(cls, name: str, namespace: Mapping[str, Any], simulated: bool = False, **reading: Any) -> Self:
         """A notebook's report, with `inputs` made from those of its parameters that are files or settings.
 
-        `reading` holds arguments of `Inputs` that take the place of the parameters' values.
+        Parameters
+        ----------
+        name, namespace, simulated
+            As for the class.
+        **reading
+            Arguments of `Inputs` that take the place of the parameters' values.
         """
         read_with = Parameters(name, namespace).for_inputs()
         report = cls(name, Inputs(**read_with | reading), namespace, simulated)
