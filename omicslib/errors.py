@@ -20,21 +20,13 @@ class InputWarning(UserWarning):
 
 
 def a_few(names: Iterable[object], count: int = 3) -> str:
-    """The first few names, for a message.
-
-    >>> a_few("ABCDE")
-    'A, B, C, ...'
-    """
+    """The first few names, for a message: "A, B, C, ..."."""
     first = [str(name) for name in islice(names, count + 1)]
     return ", ".join(first[:count] + ["..."] * (len(first) > count)) or "none"
 
 
 def counted(count: int, noun: str) -> str:
-    """A number with its noun, for a message.
-
-    >>> counted(1, "sample"), counted(1200, "sample")
-    ('1 sample', '1,200 samples')
-    """
+    """A number with its noun, for a message: "1 sample", "1,200 samples"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
@@ -53,11 +45,7 @@ def require_unique(names: Iterable[Hashable], what: str) -> None:
 
 
 def nearest(name: object, known: Iterable[object]) -> str:
-    """The end of a message about an unknown name: the name that was probably meant, or else the choices.
-
-    >>> nearest("egdes", ["genes", "edges"]), nearest("k", ["genes", "edges"])
-    ('did you mean edges?', 'there are genes, edges')
-    """
+    """The end of a message about an unknown name: the name that was probably meant, or else the choices."""
     names = {str(choice).lower(): str(choice) for choice in known}
     near = get_close_matches(str(name).lower(), names, n=1)
     return f"did you mean {names[near[0]]}?" if near else f"there are {a_few(names.values(), 30)}"

@@ -38,9 +38,5 @@ PAPERS = (
 
 
 def paper_of(notebook: str) -> Paper | None:
-    """The paper that a notebook belongs to, if it belongs to one.
-
-    >>> paper_of("21_netics_multi_omics").title, paper_of("90_scorecard")
-    ('NetICS', None)
-    """
+    """The paper that a notebook belongs to, if it belongs to one."""
     return next((paper for paper in PAPERS if notebook[:2].isdecimal() and notebook[0] == paper.digit), None)

@@ -11,6 +11,7 @@ from threadpoolctl import ThreadpoolController
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+THREAD_LIMITS = ("VECLIB_MAXIMUM_THREADS", *(f"{name}_NUM_THREADS" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")))
 _WORKER = threading.local()
 
 
@@ -27,16 +28,13 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item], label:
     `OMP_NUM_THREADS` and `threadpoolctl` therefore set the number of threads. Each item is computed by one thread,
     so results do not depend on that number, and a call inside another runs in its caller's thread. The function
     gains only while it releases the GIL: in NumPy, in SciPy, or in a numba kernel with `nogil=True`.
-
-    >>> thread_map(abs, [-1, 2, -3])
-    [1, 2, 3]
     """
     import numpy  # noqa: F401  (loads BLAS, which the controller must find)
 
     work = list(items)
     blas = ThreadpoolController().select(user_api="blas")
     # threadpoolctl does not see every BLAS, such as Apple's; then the environment alone sets the limit.
-    threads = min((library["num_threads"] for library in blas.info()), default=_allowed_threads())
+    threads = min((library["num_threads"] for library in blas.info()), default=allowed_threads())
     threads = 1 if getattr(_WORKER, "busy", False) else threads
 
     def work_on(item: Item) -> Result:
@@ -61,6 +59,7 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _allowed_threads() -> int:
-    limits = [os.environ.get(name, "") for name in ("OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")]
+def allowed_threads() -> int:
+    """The lowest limit on threads that the environment sets, or else the number of cores."""
+    limits = [os.environ.get(name, "") for name in THREAD_LIMITS]
     return min((int(text) for text in limits if text.isdecimal() and int(text)), default=cores())

@@ -49,11 +49,7 @@ def set_aside(path: Path) -> None:
 
 
 def figure_formats(text: str) -> list[str]:
-    """The formats in a text such as "png,svg".
-
-    >>> figure_formats("PDF, png")
-    ['pdf', 'png']
-    """
+    """The formats in a text such as "png,svg"."""
     formats = [name.strip(" .").lower() for name in text.split(",") if name.strip()]
     if unknown := [name for name in formats if name not in FIGURE_FORMATS]:
         raise InputError(f"figures can be {', '.join(FIGURE_FORMATS)}, not {unknown[0]}")

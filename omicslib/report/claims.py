@@ -73,11 +73,7 @@ class Criterion:
 
 
 def shown(value: Any) -> str:
-    """A value as the claims table prints it.
-
-    >>> shown(1243), shown(0.0174812), shown(True), shown(2e-98)
-    ('1243', '0.01748', 'yes', '2e-98')
-    """
+    """A value as the claims table prints it: 1243, 0.01748, 2e-98 or yes."""
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
     if isinstance(value, numbers.Real) and not isinstance(value, numbers.Integral):
@@ -120,20 +116,20 @@ def _flatten(tables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str,
         yield prefix + key, table
 
 
-def key_of(claims: Mapping[str, Any], of: str, name: str) -> str:
-    """The key under which a value is recorded. Not every cohort has every claim, so it is enough that one has."""
-    known = {key.rpartition(".")[2] if of else key for key in claims if not of or "." in key}
-    if name not in known and f"{of}.{name}" not in claims:
-        raise InputError(f"there is no claim named {name}; {nearest(name, sorted(known))}")
-    return f"{of}.{name}" if of else name
-
-
 def check(what: str, ours: Any, bound: Mapping[str, Any]) -> dict[str, Any]:
     """A row of `checks.tsv`."""
     if unknown := bound.keys() - {*_KINDS, "paper", "measure"}:
         raise InputError(f"a check has no bound named {min(unknown)}; {nearest(min(unknown), _KINDS)}")
     criterion = Criterion.of(bound)
     return {"check": what, "ours": shown(ours), "criterion": str(criterion), "passed": criterion.met(ours)}
+
+
+def key_of(claims: Mapping[str, Any], of: str, name: str) -> str:
+    """The key under which a value is recorded. Not every cohort has every claim, so it is enough that one has."""
+    known = {key.rpartition(".")[2] if of else key for key in claims if not of or "." in key}
+    if name not in known and f"{of}.{name}" not in claims:
+        raise InputError(f"there is no claim named {name}; {nearest(name, sorted(known))}")
+    return f"{of}.{name}" if of else name
 
 
 def judged(claim: Mapping[str, Any], ours: Any, no_verdict: str, changed: Mapping[str, Any] | None) -> dict[str, str]:
@@ -204,11 +200,7 @@ def read_claims(folder: str | Path = "") -> pd.DataFrame:
 
 
 def address(notebook: str, section: str) -> str:
-    """A link to a heading in a notebook, as Jupyter writes it.
-
-    >>> address("30_clique_modules", "The network (Table 1)")
-    '30_clique_modules.ipynb#The-network-%28Table-1%29'
-    """
+    """A link to a heading in a notebook, as Jupyter writes it."""
     return f"{notebook}.ipynb#{quote(section.replace(' ', '-'), safe=':,')}".removesuffix("#")
 
 

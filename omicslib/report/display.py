@@ -111,7 +111,6 @@ def table(frame: pd.DataFrame, rows: int | None = None, title: str = "", file: s
 
 
 def slider(name: str, values: Sequence[Any], start: Any, on_change: Callable[[Any], None]) -> None:
-    """Show a slider over `values`."""
     import ipywidgets
 
     control = ipywidgets.SelectionSlider(options=list(values), value=start, description=name, continuous_update=False)

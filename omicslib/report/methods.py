@@ -20,6 +20,7 @@ from omicslib.papers import PAPERS
 from omicslib.settings import SETTINGS, is_setting
 
 _PUBLIC_CHOICES = ("cohort", "cohorts", "tissue", "tissues", "cancer", "cancers")
+_REFERENCE = re.compile(r'^- <a id="[\w-]+"></a>\*\*(.+?)\.\*\* (.+?)$(?!\n  )', re.M | re.S)  # its label and its text
 _LIBRARIES = {"numpy": "NumPy", "scipy": "SciPy", "pandas": "pandas", "numba": "Numba"}
 
 
@@ -78,13 +79,6 @@ class Parameters(dict[str, Any]):
         return shlex.join(words)
 
 
-def references() -> dict[str, str]:
-    """The bibliography, docs/references.md, by label, such as "Venet et al. 2011"."""
-    text = bundled("docs/references.md").read_text(encoding="utf-8")
-    entries = re.findall(r"^- <a id=\"[\w-]+\"></a>\*\*(.+?)\.\*\* (.+?)$(?!\n  )", text, flags=re.M | re.S)
-    return {label: " ".join(entry.replace("*", "").split()) for label, entry in entries}
-
-
 def compose(source: str, analysis: Sequence[str], inputs: Inputs, parameters: Parameters) -> dict[str, Any]:
     """The paragraph's `text`, the `details` that go in a table below it, and the `references` that the two cite."""
     software = ", ".join(f"{label} {version(name)}" for name, label in _LIBRARIES.items())
@@ -97,7 +91,8 @@ def compose(source: str, analysis: Sequence[str], inputs: Inputs, parameters: Pa
     if stated := [f"{name} = {value}" for name, value in parameters.stated().items() if name not in unsaid]:
         details.append(["Parameters", ", ".join(stated) + "."])
     bare = re.sub(r"[()]", "", " ".join([text, *(note for _, note in details)]))  # "Venet et al. (2011)" cites it too
-    cited = [f"{label}. {entry}" for label, entry in references().items() if label in bare]
+    entries = _REFERENCE.findall(bundled("docs/references.md").read_text(encoding="utf-8"))
+    cited = [f"{label}. {' '.join(entry.replace('*', '').split())}" for label, entry in entries if label in bare]
     return {"text": text, "details": details, "references": cited}
 
 

@@ -78,7 +78,10 @@ class Report:
         self._shown: set[Any] = set()
         self._source = "the embedded, simulated example data" if self.simulated else _SOURCES[inputs.source]
         display.apply_style()
-        self._follow_cells()
+        if shell := get_ipython():  # it tells this report, and no earlier one, when a cell starts and ends
+            for event, hook in (("pre_run_cell", self._before_cell), ("post_run_cell", self._after_cell)):
+                hooks = shell.events.callbacks[event]
+                hooks[:] = [each for each in hooks if not isinstance(getattr(each, "__self__", None), Report)] + [hook]
         print(f"These outputs were made from {self._source}. To remake them: {self.parameters.command(inputs.data)}")
         for wrong, right in self.parameters.misspelt.items():
             self.caution(f"`{wrong}` is no parameter of this notebook, and has no effect. Did you mean `{right}`?")
@@ -269,10 +272,9 @@ class Report:
         no_verdict = "" if self.judging else f"This run used {source}; verdicts need the papers' data alone."
         ours, changed = handed("claim"), self.parameters.changed
         rows = [ledger.judged(claim, ours.get(key), no_verdict, changed) for key, claim in self._claims.items()]
-        verdicts = pd.DataFrame(rows, columns=ledger.COLUMNS)
-        checks = pd.DataFrame(list(handed("check").values()), columns=["check", "ours", "criterion", "passed"])
-        self.table("claims", verdicts, 0, "The paper's claims", simulated=False)
-        self.table("checks", checks, 0, "Checks against what is known of the example", simulated=False)
+        if findings := list(handed("finding")):
+            display.remark(" ".join(findings), "Findings, on simulated data." if self.simulated else "Findings.")
+        self._judge(pd.DataFrame(rows, columns=ledger.COLUMNS), no_verdict)
         self.path("metrics.json").write_text(json.dumps(handed("metric"), indent=1) + "\n", encoding="utf-8")
         used = "the authors' own files" if self.inputs.source == "own" else self._source
         paragraph = methods.compose(used, list(handed("methods")), self.inputs, self.parameters)
@@ -281,7 +283,7 @@ class Report:
             "source": self.inputs.source,
             "simulated": self.simulated,
             "as_published": self.judging and not changed,
-            "findings": list(handed("finding")),
+            "findings": findings,
             "cautions": self.inputs.log.cautions,
             "methods": paragraph,
             "figures": list(handed("figure").values()),
@@ -293,14 +295,16 @@ class Report:
             "skipped": list(handed("skipped").values()),
         }
         self._folder.finish(summary, handed("file"))
-        self._show_summary(summary, verdicts, checks, no_verdict)
+        if handed("skipped"):
+            display.remark("; ".join(handed("skipped")) + ".", "Left out:")
+        # The runner builds its results in a hidden folder, and moves them into the report afterwards.
+        where = f"the run's folder, {self.name}" if "OMICSLIB_CHANGED" in os.environ else self.folder
+        saved = f"{counted(len(handed('table')), 'table')}, {counted(len(handed('figure')), 'figure')}"
+        display.remark(f"{saved} and methods.txt are in {where}", "Saved:")
 
-    def _show_summary(
-        self, summary: Mapping[str, Any], verdicts: pd.DataFrame, checks: pd.DataFrame, no_verdict: str
-    ) -> None:
-        if summary["findings"]:
-            lead = "Findings, on simulated data." if self.simulated else "Findings."
-            display.remark(" ".join(summary["findings"]), lead)
+    def _judge(self, verdicts: pd.DataFrame, no_verdict: str) -> None:
+        """Save and show the verdicts and the checks."""
+        self.table("claims", verdicts, 0, "The paper's claims", simulated=False)
         if self.judging and len(verdicts):
             tally = ", ".join(f"{verdict}: {(verdicts['verdict'] == verdict).sum()}" for verdict in ledger.VERDICTS)
             display.remark(f"{tally}. claims.tsv has each one's criterion, and the cause of each miss.", "Claims.")
@@ -308,25 +312,11 @@ class Report:
                 display.table(central, None, "The paper's central claims", "claims.tsv")
         elif len(verdicts):
             display.remark(no_verdict, "No verdict on the paper.")
+        checks = pd.DataFrame(self._handed.all("check").values(), columns=["check", "ours", "criterion", "passed"])
         if len(checks):
             truth = "was planted in the simulated data" if self.simulated else "is planted in, or known of, the example"
             display.remark(f"{checks['passed'].sum()} of {len(checks)} agree with what {truth}.", "Checks:")
-            display.table(checks, None, "Checks against what is known of the example", "checks.tsv")
-        if summary["skipped"]:
-            display.remark("; ".join(row["step"] for row in summary["skipped"]) + ".", "Left out:")
-        # The runner builds its results in a hidden folder, and moves them into the report afterwards.
-        where = f"the run's folder, {self.name}" if "OMICSLIB_CHANGED" in os.environ else self.folder
-        saved = f"{counted(len(summary['tables']), 'table')}, {counted(len(summary['figures']), 'figure')}"
-        display.remark(f"{saved} and methods.txt are in {where}", "Saved:")
-
-    def _follow_cells(self) -> None:
-        """Have the kernel tell this report, and no earlier one, when a cell starts and ends."""
-        if shell := get_ipython():
-            for event, hook in (("pre_run_cell", self._before_cell), ("post_run_cell", self._after_cell)):
-                for earlier in list(shell.events.callbacks[event]):
-                    if isinstance(getattr(earlier, "__self__", None), Report):
-                        shell.events.unregister(event, earlier)
-                shell.events.register(event, hook)
+        self.table("checks", checks, len(checks), "Checks against what is known of the example", simulated=False)
 
     def _before_cell(self, cell: Any) -> None:
         self._shown.clear()

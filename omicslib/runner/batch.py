@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 import os
 import socket
 import threading
@@ -74,8 +75,7 @@ class Limits:
         cores = parallel.cores()
         room = int(psutil.virtual_memory().available // _BYTES_PER_JOB)
         jobs = max(1, min(count, self.jobs or min(cores // (self.threads or 1), room)))
-        set_by_user = [int(text) for name in kernel.THREAD_LIMITS if (text := os.environ.get(name, "")).isdecimal()]
-        return jobs, self.threads or max(1, min([cores // jobs, *filter(None, set_by_user)]))
+        return jobs, self.threads or max(1, min(cores // jobs, parallel.allowed_threads()))
 
 
 def plan(runs: Sequence[Run], resume: bool = False) -> tuple[list[Result], Waiting]:
@@ -155,39 +155,35 @@ class Cluster:
 
     def run(self, jobs: Sequence[Job]) -> Finished:
         """Run the jobs. The scheduler gives the job of a worker that dies to another."""
-        from distributed import KilledWorker
         from distributed import as_completed as in_turn
 
         library = record.library_state()
         folders = {name: os.environ[name] for name in ("OMICSLIB_DATA", "OMICSLIB_CACHE") if name in os.environ}
         sent = [replace(job, variables=job.variables | folders) for job in jobs]
         futures = {self.client.submit(_on_worker, job, library, pure=False): index for index, job in enumerate(sent)}
-        for future in self._as_they_finish(in_turn(futures, loop=self.client.loop)):
-            try:
-                outcome = future.result()
-            except CancelledError as error:
-                raise InputError("the scheduler was lost; the same command goes on from here") from error
-            except KilledWorker:
-                outcome = Outcome(error="every worker that tried this point died")
-            except Exception as error:  # whatever one worker raises fails its point alone
-                outcome = Outcome(error=" ".join(f"the worker raised {type(error).__name__}: {error}".split()))
-            yield futures[future], outcome
-
-    def _as_they_finish(self, futures: Any) -> Generator[Any, None, None]:
-        """Once there have been workers, a long time without any ends the wait: their jobs have probably expired."""
-        last_seen = None
-        while not futures.is_empty():
-            if futures.has_ready():
-                yield next(futures)
+        finished, last_seen = in_turn(futures, loop=self.client.loop), math.inf
+        while not finished.is_empty():
+            if finished.has_ready():
+                future = next(finished)
+                yield futures[future], _outcome(future)
                 last_seen = time.monotonic()
                 continue
             time.sleep(0.2)
             with suppress(OSError):  # a lost scheduler cancels the futures, which says more
                 if self.client.status == "running" and self.client.nthreads():
                     last_seen = time.monotonic()
-            if last_seen and time.monotonic() - last_seen > self.patience:
+            if time.monotonic() - last_seen > self.patience:  # there were workers, whose jobs have probably expired
                 advice = "start new ones, and the same command goes on from here"
                 raise InputError(f"there has been no worker for {self.patience:g} s (--patience sets it); {advice}")
+
+
+def _outcome(future: Any) -> Outcome:
+    try:
+        return future.result()
+    except CancelledError as error:
+        raise InputError("the scheduler was lost; the same command goes on from here") from error
+    except Exception as error:  # whatever befalls a worker, its death included, fails its point alone
+        return Outcome(error=" ".join(f"the worker raised {type(error).__name__}: {error}".split()))
 
 
 def _on_worker(job: Job, library: dict[str, Any]) -> Outcome:

@@ -25,9 +25,9 @@ from papermill.iorw import load_notebook_node
 from papermill.parameterize import parameterize_notebook
 
 from omicslib.base import results
+from omicslib.base.parallel import THREAD_LIMITS
 from omicslib.runner.record import WANTED
 
-THREAD_LIMITS = ("VECLIB_MAXIMUM_THREADS", *(f"{name}_NUM_THREADS" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")))
 _SILENT = logging.Logger(__name__, logging.CRITICAL + 1)  # what went wrong is in the Outcome
 _START = """
 import atexit, gc, sys

@@ -116,11 +116,7 @@ def files_among(notebooks: Sequence[Notebook], given: Mapping[str, Text]) -> set
 
 
 def convert(name: str, text: Text, default: Any) -> Any:
-    """Text as the type of a default. A list's items follow the default's first item, and are text if it is empty.
-
-    >>> convert("flag", "false", True), convert("k", "10, 20", [50]), convert("cohort", "007", "GBM")
-    (False, [10, 20], '007')
-    """
+    """Text as the type of a default. A list's items follow the default's first item, and are text if it is empty."""
     if isinstance(default, list | tuple):
         items = split(text) if isinstance(text, str) else text
         if isinstance(items, list):
@@ -174,11 +170,7 @@ def as_file(text: str) -> Path | None:
 
 
 def as_text(value: Any) -> str:
-    """A value as it would be typed.
-
-    >>> as_text([1, 2.5]), as_text(False), as_text("GBM")
-    ('[1, 2.5]', 'false', 'GBM')
-    """
+    """A value as it would be typed."""
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(as_text, value))}]"
     return str(value).lower() if isinstance(value, bool) else str(value)

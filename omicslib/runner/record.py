@@ -175,20 +175,14 @@ def put_in_place(built: Path, target: Path, is_our_page: Callable[[Path], bool])
     return renamed
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A file to write in place of `path`, so that a reader meets the old content or the new, never a part."""
+def replace_file(path: Path, content: str | bytes) -> None:
+    """Write a file so that a reader meets the old content or the new, never a part."""
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
-        yield partial
+        partial.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
-
-
-def replace_file(path: Path, content: str | bytes) -> None:
-    with replacing(path) as partial:
-        partial.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
 
 
 def files_in(folder: Path) -> list[Path]:

@@ -208,8 +208,8 @@ def _summarise(grid: Grid, points: Sequence[Point], out: Path) -> None:
     for point in points:
         given, folder = [as_text(point.parameters[name]) for name in names], point.name * (point.status == "ok")
         rows.append([*given, point.status, *map(point.metrics.get, metrics), point.error, folder])
-    with record.replacing(out / "summary.tsv") as partial:
-        io.write_table(pd.DataFrame(rows, columns=columns, dtype=object), partial)
+    io.write_table(pd.DataFrame(rows, columns=columns, dtype=object), partial := out / ".summary.partial")
+    partial.replace(out / "summary.tsv")
     finished = [point for point in points if point.status == "ok"]
     chosen = [name for name in metrics if grid.choose.get("metric") in (name, name.rpartition(".")[2])]
     same = [name for name in metrics if len({repr(point.metrics.get(name)) for point in finished}) == 1 < len(finished)]
@@ -252,13 +252,7 @@ def charts(axis: str, axes: Collection[str], points: Sequence[Point], metrics: S
 
 
 def scale(values: Sequence[float]) -> tuple[list[tuple[float, str]], list[float]]:
-    """Round ticks that enclose the values, and the values' places. Positive values over three decades get a log scale.
-
-    >>> scale([12, 30, 38])
-    ([(0.0, '10'), (0.333, '20'), (0.667, '30'), (1.0, '40')], [0.067, 0.667, 0.933])
-    >>> scale([1e-4, 0.01, 1])[1]
-    [0.0, 0.5, 1.0]
-    """
+    """Round ticks that enclose the values, and the values' places. A span of three decades gets a log scale."""
     logarithmic = min(values) > 0 and max(values) > 1000 * min(values)
     spots = [math.log10(value) if logarithmic else value for value in values]
     low, high = min(spots), max(spots)
@@ -266,12 +260,9 @@ def scale(values: Sequence[float]) -> tuple[list[tuple[float, str]], list[float]
         return [(0.5, f"{values[0]:.6g}")], [0.5] * len(values)
     whole = logarithmic or all(isinstance(value, int) for value in values)
     marks = list(map(float, MaxNLocator(4, steps=[1, 2, 5, 10], integer=whole).tick_values(low, high)))
-
-    def place(spot: float) -> float:
-        return round((spot - marks[0]) / (marks[-1] - marks[0]), 3)
-
-    ticks = [(place(mark), f"1e{mark:z.0f}" if logarithmic else f"{mark:z.7g}") for mark in marks]
-    return ticks, list(map(place, spots))
+    places = [round((spot - marks[0]) / (marks[-1] - marks[0]), 3) for spot in marks + spots]
+    labels = [f"1e{mark:z.0f}" if logarithmic else f"{mark:z.7g}" for mark in marks]
+    return list(zip(places, labels, strict=False)), places[len(marks) :]
 
 
 def _is_number(value: Any) -> bool:

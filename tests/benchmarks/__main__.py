@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from omicslib.runner.kernel import THREAD_LIMITS
+from omicslib.base.parallel import THREAD_LIMITS
 
 HERE = Path(__file__).parent
 

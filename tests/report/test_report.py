@@ -10,7 +10,7 @@ from PIL import Image
 from omicslib import InputError, plots
 from omicslib.datasets import Inputs
 from omicslib.report import Measured, Report, display, read_claims
-from omicslib.report.claims import Criterion
+from omicslib.report.claims import Criterion, shown
 
 CLAIMS = """
 [GBM.edges]
@@ -168,6 +168,10 @@ def test_the_methods_paragraph_has_inputs_parameters_versions_and_citations(fold
 )
 def test_each_kind_of_bound(kind, met):
     assert [value for value in (1, 2, 3) if Criterion.of({kind: 2, "paper": 5}).met(value)] == met
+
+
+def test_values_are_printed_to_four_figures():
+    assert list(map(shown, [1243, 0.0174812, 23456.7, True, 2e-98])) == ["1243", "0.01748", "23457", "yes", "2e-98"]
 
 
 def test_checks_metrics_and_left_out_steps_are_handed_in(folder):

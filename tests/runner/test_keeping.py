@@ -37,7 +37,7 @@ def test_a_rerun_keeps_edited_results_and_moves_the_users_files(desk):
     assert Path("runs/07_tiny/figures/paper.edited.png").read_text().startswith("my own")
     assert Path("runs/07_tiny/07_tiny.edited.html").read_text().endswith("my remark")
     assert json.loads(Path("runs/07_tiny/seen.json").read_text())["data"] == "paper"
-    assert large.stat().st_ino == inode
+    assert large.stat().st_ino == inode and not Path("runs/07_tiny/figures/example.png").exists()
 
 
 @pytest.mark.parametrize("commands", [("run 7", "sweep 7 -g seed 1"), ("sweep 7 -g seed 1", "run 7")])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from omicslib.runner import batch, kernel, record
+from omicslib.runner import batch, record
 
 
 def read(path):
@@ -70,13 +70,6 @@ def test_a_fault_in_the_code_leaves_its_traceback_until_a_run_succeeds(desk):
     assert not Path("runs/07_tiny.failed.ipynb").exists()
 
 
-def test_a_new_run_replaces_the_old_ones_files_and_keeps_the_users(desk):
-    desk.type("run 7")
-    Path("runs/07_tiny/figures/mine.png").write_text("edited by me")
-    desk.type("run 7 --data paper")
-    assert sorted(path.name for path in Path("runs/07_tiny/figures").iterdir()) == ["mine.png", "paper.png"]
-
-
 @pytest.mark.parametrize("theirs", ["out/07_tiny/thesis.txt", "out/07_tiny/run.json", "out/07_tiny", "out/index.html"])
 def test_what_omicslib_did_not_make_is_never_replaced(desk, theirs):
     Path(theirs).parent.mkdir(parents=True)
@@ -134,17 +127,16 @@ def test_notebooks_run_side_by_side(desk):
 def test_jobs_divide_the_cores(monkeypatch, limits, count, variable, expected):
     monkeypatch.setattr(batch.parallel, "cores", lambda: 8)
     monkeypatch.setattr(batch, "_BYTES_PER_JOB", 1)
-    for name in kernel.THREAD_LIMITS:
+    for name in batch.parallel.THREAD_LIMITS:
         monkeypatch.setenv(name, variable)
     assert batch.Limits(**limits).divide(count) == expected
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.slow
-def test_an_interruption_leaves_no_result_and_no_kernel(desk, stop):
+def test_an_interruption_leaves_no_result_and_no_kernel(desk):
     command = desk.start("run 7 -p mode wait", stderr=subprocess.PIPE, text=True)
     desk.wait_until(desk.started)
-    command.send_signal(stop)
+    command.send_signal(signal.SIGTERM)  # the sweep's test sends Ctrl-C
     assert command.communicate(timeout=120)[1] == "Interrupted. What had finished is kept.\n"
     assert command.returncode == 130
     assert desk.contents("runs") == {}

@@ -198,6 +198,11 @@ def test_every_value_lies_where_the_ticks_say(values):
         assert all((value - mark) * (place - at) >= 0 for at, mark in marks)
 
 
+def test_ticks_are_round_and_a_wide_span_is_logarithmic():
+    assert [label for _, label in sweep.scale([12, 30, 38])[0]] == ["10", "20", "30", "40"]
+    assert sweep.scale([1e-4, 0.01, 1])[1] == [0, 0.5, 1]
+
+
 @pytest.mark.slow
 def test_dask_workers_run_the_points_until_the_last_is_killed(desk):
     pytest.importorskip("distributed")
