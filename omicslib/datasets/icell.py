@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import cycle
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -28,30 +29,19 @@ __all__ = ["Evidence", "Groups", "Tissue", "evidence", "tissues", "two_groups"]
 
 SIMULATED = bundled("data/example/icell")
 _DEFINING = ("layers", "cancer_genes", "control_genes", "expression", "normals")
-_SUBTYPES = ("pam50", ("Basal", "Luminal A"))
-_MAX_ZEROS = 0.5
-Contrast = tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame | None]
-
 _FOLLOWED = {"breast": "BRCA", "lung": "LUAD", "colorectal": "COADREAD"}
 _WITH_NORMALS = {"breast": "BRCA-GDC", "lung": "LUAD"}
 _COVARIATES = ("sex", "gender", "age", "race", "ethnicity")
-_SIMULATED_FILES = {
-    "expression": "tumours.tsv.gz",
-    "normals": "normals.tsv.gz",
-    "clinical": "clinical.tsv",
-    "viability": "viability.tsv",
-}
+_EVIDENCE = {"expression": "tumours.tsv.gz", "normals": "normals.tsv.gz"}  # and their simulated files
+_EVIDENCE |= {"clinical": "clinical.tsv", "viability": "viability.tsv"}
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False)
 class Tissue:
-    """A cancer's layers and, if there is one, its control's, both cut from the `generic` layers.
-
-    Its `origin` is "simulated", "atlas" or "own".
-    """
+    """A cancer's layers and, if there is one, its control's, both cut from the `generic` layers."""
 
     name: str
-    origin: str
+    origin: str  # "simulated", "atlas" or "own"
     generic: dict[str, Network]
     cancer: dict[str, Network]
     control: dict[str, Network] | None
@@ -114,18 +104,10 @@ class Tissue:
         own = "your networks" if self.name == "own" else self.name
         return {"simulated": "the simulated cancer", "atlas": f"{self.name} cancer", "own": own}[self.origin]
 
-    def __repr__(self) -> str:
-        sizes = ", ".join(f"{len(self.expressed(state)):,} genes in {state}" for state in self.states)
-        return f"Tissue({self.name}: {sizes})"
 
-
-def tissues(
-    inputs: Inputs, names: Sequence[str] | str, expressed_above: float = 1.0, need: str = "any"
-) -> dict[str, Tissue]:
+def tissues(inputs: Inputs, names: Sequence[str], expressed_above: float = 1.0, need: str = "any") -> dict[str, Tissue]:
     """By name, a tissue for each of the user's cancers; else the atlas's `names`, or the simulated one.
 
-    The user's `layers`, or with `data="paper"` the generic ones, are cut to the genes in `cancer_genes` and
-    `control_genes`, or to those above `expressed_above` in half of the samples; docs/icell.md gives the rules.
     `need="control"` refuses a cancer without one. `need="several"` refuses a single cancer, and simulates six.
     """
     given = {name for name in _DEFINING if inputs.paths(name)}
@@ -138,9 +120,7 @@ def tissues(
     elif inputs.source == "example":
         found = _simulated(inputs, 6 if need == "several" else 1)
     else:
-        raise InputError(
-            f'`{next(iter(inputs.files))}` is never mixed with simulated data: give `layers` too, or data="paper"'
-        )
+        raise InputError(f'`{min(inputs.files)}` is never mixed with simulated data: give `layers`, or data="paper"')
     for tissue in found:
         if need == "control" and tissue.control is None:
             remedy = "give `control_genes` or `normals`" if given else f"{', '.join(atlas.CONTROLS)} have one"
@@ -168,28 +148,27 @@ def _from_atlas(inputs: Inputs, names: Sequence[str]) -> list[Tissue]:
 
 
 def _simulated(inputs: Inputs, count: int) -> list[Tissue]:
-    generic = {name: io.read_network(SIMULATED / f"{name}.tsv") for name in ("PPI", "COEX", "GI")}
-
-    def cut(state: str) -> dict[str, Network]:
-        return atlas.cut_layers(generic, io.read_gene_list(SIMULATED / f"{state}_genes.txt"))
-
-    further = [
-        Tissue(f"simulated {i}", "simulated", generic, cut(f"cancer{i}"), None, inputs) for i in range(2, count + 1)
-    ]
-    return [Tissue("simulated", "simulated", generic, cut("cancer"), cut("control"), inputs), *further]
+    generic, found = {name: io.read_network(SIMULATED / f"{name}.tsv") for name in ("PPI", "COEX", "GI")}, []
+    for number in ["", *range(2, count + 1)]:
+        cancer = atlas.cut_layers(generic, io.read_gene_list(SIMULATED / f"cancer{number}_genes.txt"))
+        control = None if number else atlas.cut_layers(generic, io.read_gene_list(SIMULATED / "control_genes.txt"))
+        found.append(Tissue(f"simulated {number}".strip(), "simulated", generic, cancer, control, inputs))
+    return found
 
 
 def _own(inputs: Inputs, threshold: float) -> list[Tissue]:
     if not isinstance(threshold, Real) or pd.isna(threshold):
         raise InputError(f"expressed_above must be a number, not {threshold!r}")
-    generic = _own_layers(inputs)
+    if not (generic := _layers(inputs)):
+        raise InputError('there are no networks to cut: give `layers`, or data="paper" for the human generic ones')
     genes = _genes(generic)
     cancers, controls = _listed(inputs, "cancer_genes", genes), list(_listed(inputs, "control_genes", genes).values())
     if not cancers and inputs.paths("expression"):
         cancers, of_normals = _measured(inputs, genes, threshold)
         controls = controls or of_normals
     elif not controls:
-        controls = [_measured_control(inputs, path, genes, threshold) for path in inputs.paths("normals")]
+        for path in inputs.paths("normals"):
+            controls += _calls(inputs, path, {"normals": inputs.normals_of(path)}, genes, threshold)
     _require_one_or_each(len(controls), len(cancers))
     found = []
     for i, (name, cancer) in enumerate((cancers or {"own": pd.Series(True, genes)}).items()):
@@ -204,20 +183,14 @@ def _own(inputs: Inputs, threshold: float) -> list[Tissue]:
     return found
 
 
-def _own_layers(inputs: Inputs) -> dict[str, Network]:
-    """The layers, all in the naming of the first."""
-    if not inputs.paths("layers"):
-        if inputs.data != "paper":
-            raise InputError('there are no networks to cut: give `layers`, or data="paper" for the human generic ones')
-        return atlas.generic_layers()
+def _layers(inputs: Inputs) -> dict[str, Network]:
+    """The user's layers, all in the naming of the first; else the generic ones, with the papers' data."""
     layers: dict[str, Network] = {}
     for name, path in by_name(inputs.paths("layers")).items():
         layer = inputs.read_file(path, io.read_network)
-        if layers:
-            renamed = inputs.translate(layer.genes, _genes(layers), path.name)
-            layer = Network(layer.genes.map(lambda gene, renamed=renamed: renamed.get(gene, gene)), layer.adjacency)
-        layers[name] = layer
-    return layers
+        renamed = inputs.translate(layer.genes, _genes(layers), path.name) if layers else {}
+        layers[name] = Network(pd.Index([renamed.get(gene, gene) for gene in layer.genes]), layer.adjacency)
+    return atlas.generic_layers() if not layers and inputs.data == "paper" else layers
 
 
 def _listed(inputs: Inputs, parameter: str, genes: pd.Index) -> dict[str, pd.Series]:
@@ -233,51 +206,35 @@ def _measured(inputs: Inputs, genes: pd.Index, threshold: float) -> tuple[dict[s
     """Whether each measured gene of the layers is expressed: in each file's tumours, and in their normals if any."""
     paths, normal_paths = _named_files(inputs, "expression"), inputs.paths("normals")
     _require_one_or_each(len(normal_paths), len(paths))
-    corrected = list(inputs.cohorts().values()) if inputs.batch else []
-    cancers, controls = {}, []
-    for i, (name, path) in enumerate(paths.items()):
-        normal_path = normal_paths[i % len(normal_paths)] if normal_paths else None
-        stored, normals = inputs.tumours_and_normals(path, normal_path or "normals")
-        tumours, normals, least = _logged(inputs, path, stored, normals, threshold)
-        if corrected:  # a cohort lacks the constant genes, which here are called too
-            tumours.update(corrected[i].expression)
-            if normals is not None and (their_normals := corrected[i].normals) is not None:
-                normals.update(their_normals)
-        cancers[name] = _calls(inputs, path, "tumours", tumours, least, threshold, genes)
-        if normals is not None:
-            controls.append(_calls(inputs, normal_path or path, "normal samples", normals, least, threshold, genes))
+    corrected = list(inputs.cohorts().values()) if inputs.batch else [None] * len(paths)
+    cancers, controls = {}, list[pd.Series]()
+    for (name, path), normal_path, cohort in zip(paths.items(), cycle(normal_paths or [None]), corrected):
+        tumours, normals = inputs.tumours_and_normals(path, normal_path or "normals")
+        calls = _calls(inputs, path, {"tumours": tumours, "normals": normals}, genes, threshold, cohort)
+        cancers[name], controls = calls[0], controls + calls[1:]
     return cancers, controls if len(controls) == len(cancers) else []
 
 
-def _measured_control(inputs: Inputs, path: Path, genes: pd.Index, threshold: float) -> pd.Series:
-    """The same for normal tissue whose cancer is given as a list."""
-    stored = inputs.normals_of(path)
-    normals, _, least = _logged(inputs, path, stored, None, threshold)
-    return _calls(inputs, path, "normal samples", normals, least, threshold, genes)
-
-
-def _logged(
-    inputs: Inputs, path: Path, first: pd.DataFrame, second: pd.DataFrame | None, threshold: float
-) -> tuple[pd.DataFrame, pd.DataFrame | None, float]:
-    """Two matrices on one log scale, allowing for depth, and the threshold on it, which is in the first one's units."""
-    one, other, changes = preprocess.on_one_scale(first, second, inputs.scale_for(path))
-    inputs.log.add(path.name, changes)
-    if preprocess.scale_of(first, inputs.scale_for(path)) == "log":
-        return one, other, threshold
-    return one, other, np.log2(threshold + 1) if threshold > -1 else -np.inf
-
-
 def _calls(
-    inputs: Inputs, path: Path, kind: str, logged: pd.DataFrame, least: float, threshold: float, genes: pd.Index
-) -> pd.Series:
-    logged = logged.dropna(how="all")
-    above = 2 * (logged > least).sum(axis=1) >= logged.count(axis=1)
-    named = inputs.translate(logged.index, genes, path.name)
-    if not above[list(named)].any():
-        raise InputError(f"{path}: no gene is above {threshold:g} in half of the {kind}: lower `expressed_above`")
-    summary = f"{above.sum():,} of {len(above):,} genes are above {threshold:g} in at least half of"
-    inputs.note(path.name, f"{summary} {logged.shape[1]:,} {kind} (`expressed_above` sets it)")
-    return above[list(named)].rename(named)
+    inputs: Inputs, path: Path, stored: dict[str, Any], genes: pd.Index, threshold: float, cohort: Cohort | None = None
+) -> list[pd.Series]:
+    """The same for one or two `stored` matrices, once they share a scale and a depth, and any `cohort`'s batches."""
+    first, second = [*stored.values(), None][:2]
+    *logs, changes = preprocess.on_one_scale(first, second, inputs.scale_for(path))
+    inputs.log.add(path.name, changes)
+    is_log = preprocess.scale_of(first, inputs.scale_for(path)) == "log"
+    least, calls = threshold if is_log else np.log2(threshold + 1) if threshold > -1 else -np.inf, []
+    for kind, logged in zip(stored, (each for each in logs if each is not None), strict=False):
+        if cohort and (corrected := cohort.expression if kind == "tumours" else cohort.normals) is not None:
+            logged.update(corrected)  # a cohort lacks the constant genes, which here are called too
+        above = (2 * (logged > least).sum(axis=1) >= logged.count(axis=1))[logged.notna().any(axis=1)]
+        named = inputs.translate(above.index, genes, path.name)
+        if not above[list(named)].any():
+            raise InputError(f"{path}: no gene is above {threshold:g} in half of the {kind}: lower `expressed_above`")
+        summary = f"{above.sum():,} of {len(above):,} genes are above {threshold:g} in at least half of"
+        inputs.note(path.name, f"{summary} {logged.shape[1]:,} {kind} (`expressed_above` sets it)")
+        calls.append(above[list(named)].rename(named))
+    return calls
 
 
 def _require_one_or_each(controls: int, cancers: int) -> None:
@@ -299,10 +256,7 @@ def _named_files(inputs: Inputs, parameter: str) -> dict[str, Path]:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Groups:
-    """Two groups of samples, as `fusion.compare_groups` takes them. A patient who is in both has one name in both.
-
-    `first` and `second` hold the genes whose rewiring is tested, and `whole` the same samples with every measured gene.
-    """
+    """Two groups of samples, as `fusion.compare_groups` takes them. A patient who is in both has one name in both."""
 
     name: str
     labels: tuple[str, str]
@@ -310,7 +264,7 @@ class Groups:
     second: pd.DataFrame
     layers: dict[str, Network]
     batch: tuple[pd.Series, pd.Series] | None = None
-    whole: tuple[pd.DataFrame, ...] = ()
+    whole: tuple[pd.DataFrame, ...] = ()  # both groups with every measured gene, and not only those that are tested
 
     def halves(self, seed: int = 0) -> list["Groups"]:
         """The same comparison in two random halves that share no patient, without their batches."""
@@ -318,16 +272,9 @@ class Groups:
         rng, kinds = np.random.default_rng(seed), [first.intersection(second), first.drop(second, errors="ignore")]
         kinds.insert(0, second.drop(first, errors="ignore"))  # in this order, each group's patients are in one run
         patients = [patient for kind in kinds for patient in kind[rng.permutation(len(kind))]]
-        return [
-            replace(
-                self,
-                first=self.first.loc[:, first.isin(patients[half::2])],
-                second=self.second.loc[:, second.isin(patients[half::2])],
-                batch=None,
-                whole=(),
-            )
-            for half in (0, 1)
-        ]
+        halves = patients[::2], patients[1::2]
+        parts = [(self.first.loc[:, first.isin(own)], self.second.loc[:, second.isin(own)]) for own in halves]
+        return [Groups(self.name, self.labels, one, other, self.layers) for one, other in parts]
 
     def random_split(self, seed: int = 0) -> "Groups":
         """A negative control: one random half of the larger group against its other half."""
@@ -336,12 +283,9 @@ class Groups:
         labels = f"half of {label}", "the other half"
         return Groups(self.name, labels, drawn.iloc[:, ::2], drawn.iloc[:, 1::2], self.layers)
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         first, second = self.labels
         return f"{first} ({self.first.shape[1]:,} samples) against {second} ({self.second.shape[1]:,})"
-
-    def __repr__(self) -> str:
-        return f"Groups({self.name}: {self}, {len(self.first):,} genes)"
 
 
 def two_groups(inputs: Inputs, groups: str = "", levels: Sequence[Any] = (), genes: int = 0) -> dict[str, Groups]:
@@ -371,23 +315,17 @@ def two_groups(inputs: Inputs, groups: str = "", levels: Sequence[Any] = (), gen
         raise InputError("`levels` are values of the column `groups`, which was not given")
     columns = {"BRCA": groups}
     if not own and not groups:
-        columns = {"BRCA": _SUBTYPES[0]} | ({"LUAD": "", "BRCA-GDC": ""} if inputs.data == "paper" else {})
-        levels = levels or _SUBTYPES[1]
+        columns = {"BRCA": "pam50"} | ({"LUAD": "", "BRCA-GDC": ""} if inputs.data == "paper" else {})
+        levels = levels or ("Basal", "Luminal A")
     for code, column in columns.items():
         for name, cohort in inputs.cohorts(code, per=column, keep=column).items():
-            found[name] = groups_of(inputs, cohort, column, levels, genes)
+            found[name] = _groups(inputs, cohort, _layers(inputs), column, levels, genes)
     return found
 
 
-def groups_of(
-    inputs: Inputs,
-    cohort: Cohort,
-    groups: str = "",
-    levels: Sequence[Any] = (),
-    genes: int = 0,
-    layers: dict[str, Network] | None = None,
+def _groups(
+    inputs: Inputs, cohort: Cohort, layers: dict[str, Network], groups: str = "", levels: Any = (), genes: int = 0
 ) -> Groups:
-    """One cohort's comparison, with these `layers` if given, and else with those of `inputs`."""
     # A column that says tumour or normal has been used to set the normals apart, and has one level left.
     if cohort.normals is not None and (not groups or _column(cohort.samples, groups, "groups").nunique() == 1):
         labels, parts = ("tumours", "normal tissue"), [cohort.expression, cohort.normals]
@@ -396,33 +334,32 @@ def groups_of(
         labels, parts, known = _by_level(inputs, cohort, groups, levels)
     else:
         raise InputError(f"{cohort.name} has one group: give `normals`, or `samples` and its column `groups`")
-    batch = None
-    if inputs.batch:
-        batch = _column(known[0], inputs.batch, "batch"), _column(known[1], inputs.batch, "batch")
-    first, second = _testable(inputs, cohort.name, parts, genes)
-    whole = tuple(part.dropna() for part in parts)
-    found = Groups(cohort.name, labels, first, second, _layers(inputs, first.index, layers), batch, whole)
+    batch: Any = tuple(_column(rows, inputs.batch, "batch") for rows in known) if inputs.batch else None
+    (first, second), cut = _testable(inputs, cohort.name, parts, genes), {}
+    for name, layer in layers.items():
+        if name != "COEX" or inputs.paths("layers"):  # the generic co-expression gives way to the measured one
+            names = inputs.translate(layer.genes, first.index, f"The layer {name}")
+            if (shared := layer.subnetwork(names)).n_edges:
+                cut[name] = Network(shared.genes.map(names), shared.adjacency).reindex(first.index)
+    found = Groups(cohort.name, labels, first, second, cut, batch, tuple(part.dropna() for part in parts))
     paired = first.columns.intersection(second.columns)
     inputs.note(cohort.name, f"Compared: {found}, of which {len(paired):,} are paired")
     return found
 
 
-def _by_level(
-    inputs: Inputs, cohort: Cohort, groups: str, levels: Sequence[Any]
-) -> tuple[tuple[str, str], list[pd.DataFrame], list[pd.DataFrame]]:
+def _by_level(inputs: Inputs, cohort: Cohort, groups: str, levels: Any) -> tuple[Any, list[Any], list[Any]]:
+    """The two levels, and each one's expression and annotations."""
     values = _column(cohort.samples, groups, "groups").dropna().map(_text)
     present = sorted(values.unique())
     chosen = [_text(level) for level in ([levels] if isinstance(levels, str) else levels)] or present
     if len(set(chosen)) != 2 or len(chosen) != 2:
         raise InputError(f"`levels` must name two of the {len(present):,} values of {groups}: {a_few(present, 10)}")
-    for level in chosen:
-        if level not in present:
-            raise InputError(f"no sample has {groups} = {level}; {nearest(level, present)}")
     if others := len(cohort.samples) - values.isin(chosen).sum():
         inputs.note(cohort.name, f"{others:,} tumours with another {groups}, or none, are left out")
     parts, known = [], []
     for level in chosen:
-        rows = cohort.samples.loc[values.index[values == level]]
+        if (rows := cohort.samples.loc[values.index[values == level]]).empty:
+            raise InputError(f"no sample has {groups} = {level}; {nearest(level, present)}")
         patients = pd.Index(rows.get("patient", rows.index))  # so that a patient's two samples have one name
         parts.append(cohort.expression[rows.index].set_axis(patients, axis=1))
         known.append(rows.set_axis(patients))
@@ -442,13 +379,11 @@ def _text(level: Any) -> str:
 
 
 def _testable(inputs: Inputs, name: str, parts: list[pd.DataFrame], genes: int) -> list[pd.DataFrame]:
-    seen = pd.concat([((part == 0).mean(axis=1) <= _MAX_ZEROS) & part.notna().all(axis=1) for part in parts], axis=1)
+    seen = pd.concat([((part == 0).mean(axis=1) <= 0.5) & part.notna().all(axis=1) for part in parts], axis=1)
     both = pd.concat(parts, axis=1, ignore_index=True)[seen.all(axis=1)]
     if len(both) < 0.2 * len(seen):
-        raise InputError(
-            f"{name}: only {len(both):,} of {len(seen):,} genes are above zero in half of each group. "
-            "The data is sparse, as single cells are: sum the cells of each sample"
-        )
+        few = f"only {len(both):,} of {len(seen):,} genes are above zero in half of each group"
+        raise InputError(f"{name}: {few}. The data is sparse, as single cells are: sum the cells of each sample")
     kept = preprocess.most_variable(both, genes or len(both)).index
     counts = {"zero or missing in over half of a group": len(seen) - len(both), "less variable": len(both) - len(kept)}
     dropped = "".join(f"; {count:,} {why} are left out" for why, count in counts.items() if count)
@@ -456,29 +391,12 @@ def _testable(inputs: Inputs, name: str, parts: list[pd.DataFrame], genes: int) 
     return [part.loc[kept] for part in parts]
 
 
-def _layers(inputs: Inputs, genes: pd.Index, given: dict[str, Network] | None) -> dict[str, Network]:
-    """The layers, cut to the genes and in their naming. The generic co-expression gives way to the measured one."""
-    if given is None:
-        given = {
-            name: inputs.read_file(path, io.read_network) for name, path in by_name(inputs.paths("layers")).items()
-        }
-        if not given and inputs.data == "paper":
-            given = atlas.generic_layers()
-    layers = {}
-    for name, layer in given.items():
-        if name != "COEX" or inputs.paths("layers"):
-            names = inputs.translate(layer.genes, genes, f"The layer {name}")
-            cut = layer.subnetwork(names)
-            layers[name] = Network(cut.genes.map(names), cut.adjacency).reindex(genes)
-    return {name: layer for name, layer in layers.items() if layer.n_edges}
-
-
 @dataclass(frozen=True)
 class Evidence:
     """What is known of a tissue's genes, under the tissue's names for them. A part is None where there is none."""
 
     cohort: Cohort | None = None  # tumours and their outcomes, with at least `stats.MIN_DEATHS` events
-    contrast: Contrast | None = None  # the arguments of `stats.tumour_anova`
+    contrast: tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame | None] | None = None  # for `stats.tumour_anova`
     essential: pd.Series | None = None  # a screen's call for each gene
     atlas_p: pd.Series | None = None  # the Human Protein Atlas's best-cutoff p
     viability: pd.DataFrame | None = None  # a row of wells for each knockdown, and for its control
@@ -486,62 +404,44 @@ class Evidence:
 
 
 def evidence(tissue: Tissue, position: int = 0) -> Evidence:
-    """Gather the patients, normal tissue, screens and knockdowns that go with a tissue.
-
-    A user's files go with the tissues in order, and `position` is this one's place. An atlas tissue takes public data
-    where the user gave none.
-    """
+    """A tissue's patients, normals, screens and knockdowns: the user's files at `position`, or public data."""
     own, public = _inputs_of(tissue, position), tissue.origin == "atlas"
-    cohort = paired = groups = None
+    cohort = paired = contrast = groups = None
     if own.paths("expression"):
         if own.paths("clinical") or own.tumours_and_normals()[0].shape[1] >= MIN_NORMALS:
-            cohort = paired = _named_cohort(tissue, own.cohorts().popitem()[1])
+            cohort = paired = _renamed(tissue, own.cohorts().popitem()[1])
     elif public and tissue.name in _FOLLOWED:
-        cohort = _named_cohort(tissue, own.cohorts(_FOLLOWED[tissue.name]).popitem()[1])
+        cohort = _renamed(tissue, own.cohorts(_FOLLOWED[tissue.name]).popitem()[1])
         if code := _WITH_NORMALS.get(tissue.name):
-            tumours, normals = (_named_as(tissue, read(code), code) for read in (tcga.expression, tcga.normals))
-            paired = Cohort(code, tumours, None, normals=normals)
-    contrast = None
+            paired = _renamed(tissue, Cohort(code, tcga.expression(code), None, normals=tcga.normals(code)))
     if paired and paired.normals is not None and paired.normals.shape[1] >= MIN_NORMALS:
         clinical = own.read("clinical", io.read_clinical) if paired is cohort else tcga.clinical(paired.name)
         contrast = paired.expression, paired.normals.dropna(), _covariates(tissue, paired, clinical)
         if tissue.origin == "own" and min(paired.expression.shape[1], paired.normals.shape[1]) >= MIN_GROUP:
-            groups = groups_of(own, paired, layers=tissue.generic)
+            groups = _groups(own, paired, tissue.generic)
     if (viability := own.read("viability", io.read_table)) is not None:
         viability = _wells(tissue, viability, own.paths("viability")[0].name)
+    if cohort and cohort.clinical is not None and (events := cohort.clinical["event"].sum()) < MIN_DEATHS:
+        own.note(cohort.name, f"Survival is not tested: there are {events} events, and {MIN_DEATHS} are needed")
+        cohort = None
     essential = None if tissue.truth is None else tissue.truth["essential"]
     atlas_p = atlas.atlas_survival()[tissue.name].dropna() if public else None
     essential = screens.essential_genes(tissue.name) if public else essential
-    return Evidence(_followed(tissue, cohort), contrast, essential, atlas_p, viability, groups)
+    followed = cohort if cohort and cohort.clinical is not None else None
+    return Evidence(followed, contrast, essential, atlas_p, viability, groups)
 
 
 def _inputs_of(tissue: Tissue, position: int) -> Inputs:
     if tissue.origin == "simulated":
-        return Inputs().with_files(**{name: SIMULATED / file for name, file in _SIMULATED_FILES.items()})
+        return Inputs().with_files(**{name: SIMULATED / file for name, file in _EVIDENCE.items()})
     inputs, own = tissue.inputs, tissue.inputs.with_files()
-    files = {name: inputs.paths(name)[position : position + 1] for name in _SIMULATED_FILES}
+    files = {name: inputs.paths(name)[position : position + 1] for name in _EVIDENCE}
     if files["expression"] or not position:
         files |= {name: inputs.paths(name) for name in ("samples", "probes")}
     else:
         own.batch = ""
     own.files = Files(files, inputs.files.settings, inputs.log)
     return own
-
-
-def _named_cohort(tissue: Tissue, cohort: Cohort) -> Cohort:
-    normals = None if cohort.normals is None else _named_as(tissue, cohort.normals, cohort.name)
-    return replace(cohort, expression=_named_as(tissue, cohort.expression, cohort.name), normals=normals)
-
-
-def _followed(tissue: Tissue, cohort: Cohort | None) -> Cohort | None:
-    if cohort is None or cohort.clinical is None:
-        return None
-    if (events := cohort.clinical["event"].sum()) < MIN_DEATHS:
-        tissue.inputs.note(
-            cohort.name, f"Survival is not tested: there are {events} events, and {MIN_DEATHS} are needed"
-        )
-        return None
-    return cohort
 
 
 def _covariates(tissue: Tissue, cohort: Cohort, clinical: pd.DataFrame | None) -> pd.DataFrame | None:
@@ -554,26 +454,22 @@ def _covariates(tissue: Tissue, cohort: Cohort, clinical: pd.DataFrame | None) -
     # Without values of their own, the normals would be exactly the samples of unknown sex and age.
     given = known.reindex(cohort.normals.columns).notna().any()
     columns = [column for column in known if str(column).lower() in _COVARIATES and given[column]]
-    used = ", ".join(map(str, columns)) or "nothing else"
-    tissue.inputs.note(
-        f"{cohort.name} against normal tissue", f"Besides the disease state, the ANOVA allows for {used}"
-    )
+    tissue.inputs.note(cohort.name, f"Covariates in the ANOVA of tumours against normal tissue: {a_few(columns, 5)}")
     return known[columns].infer_objects() if columns else None
 
 
-def _named_as(tissue: Tissue, table: pd.DataFrame, what: str) -> pd.DataFrame:
-    names = tissue.inputs.translate(table.index, tissue.genes, what)
-    return table.loc[list(names)].rename(index=names)
+def _renamed(tissue: Tissue, cohort: Cohort) -> Cohort:
+    """The cohort's genes that the tissue has, under its names for them."""
+    names = tissue.inputs.translate(cohort.expression.index, tissue.genes, cohort.name)
+    normals = None if cohort.normals is None else cohort.normals.reindex(list(names)).rename(index=names)
+    return replace(cohort, expression=cohort.expression.loc[list(names)].rename(index=names), normals=normals)
 
 
 def _wells(tissue: Tissue, table: pd.DataFrame, what: str) -> pd.DataFrame:
     """Rows are kept as they are, since a gene's wells may be spread over several."""
-    wells = (
-        table.iloc[:, 1:].apply(pd.to_numeric, errors="coerce").set_axis(table.iloc[:, 0].astype(str).rename("gene"))
-    )
-    words = wells.isna().to_numpy() & table.iloc[:, 1:].notna().to_numpy()
-    if wells.empty or words.any():
-        row, column = divmod(int(words.argmax()), words.shape[1]) if words.size else (0, 0)
-        found = f"{wells.index[row]} has {table.iloc[row, column + 1]!r}" if words.size else "there are none"
+    text = table.iloc[:, 1:].set_axis(table.iloc[:, 0].astype(str).rename("gene"))
+    wells = text.apply(pd.to_numeric, errors="coerce")
+    if len(words := text.where(wells.isna().to_numpy()).stack().dropna()) or wells.empty:
+        found = f"{words.index[0][0]} has {words.iloc[0]!r}" if len(words) else "there are none"
         raise InputError(f"{what}: after the gene's name come the readings of its wells, as numbers, but {found}")
     return wells.rename(index=tissue.inputs.translate(wells.index, tissue.genes, what))

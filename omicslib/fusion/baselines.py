@@ -1,9 +1,7 @@
-"""Baselines that the iCell paper tried. These are our own versions, not the programs that its authors ran.
-
-Each takes layers as `fuse` does, and gives each gene's cluster, numbered from 0.
-"""
+"""Our own versions of the baselines that the iCell paper tried. Each gives a cluster, from 0, for every gene."""
 
 import warnings
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,21 +14,16 @@ from omicslib.errors import InputError, require_count
 from omicslib.fusion.factorisation import check_k, first_factor
 from omicslib.fusion.layers import Layers, align
 
-MAX_SNF_GENES = 6_000
-MAX_MCL_GENES = 50_000
-_MCL_KEEP = 500  # entries in a row
-_MCL_LEAST = 1e-4
+__all__ = ["graphfuse_clusters", "mcl_clusters", "scml_clusters", "snf_clusters", "wssnmtf"]
+
+MAX_SNF_GENES, MAX_MCL_GENES = 6_000, 50_000
+_MCL_KEEP, _MCL_LEAST = 500, 1e-4  # after each squaring, a row keeps this many entries that are at least this large
 _DENSE_UP_TO = 600  # genes
 _TINY = 1e-100  # keeps divisions finite, and products clear of the slow denormal numbers
 
 
 def mcl_clusters(layers: Layers, inflation: float = 2.0) -> pd.Series:
-    """Markov clustering (van Dongen 2000) of the layers' union, with a loop on every gene.
-
-    The matrix of a random walk is squared, raised entry by entry to the power `inflation` and rescaled, until it
-    settles. After each squaring a row keeps its 500 largest entries, if they are at least 1e-4. A higher `inflation`
-    gives smaller clusters.
-    """
+    """Markov clustering (van Dongen 2000) of the union: a random walk is squared, and its entries raised to a power."""
     genes, matrices = align(layers)
     if not 1 < inflation <= 30:
         raise InputError(f"inflation must be above 1 and at most 30, not {inflation}")
@@ -48,9 +41,7 @@ def mcl_clusters(layers: Layers, inflation: float = 2.0) -> pd.Series:
 def snf_clusters(layers: Layers, k: int = 50, iterations: int = 20, seed: int = 0) -> pd.Series:
     """Similarity network fusion (Wang et al. 2014), then spectral clustering of the fused similarities.
 
-    Each layer's similarities P become S Q Sᵀ, where Q is the mean P of the other layers and S averages over a gene and
-    its neighbours in this layer. Each P is kept symmetric, with half of a row's weight on the diagonal. A gene without
-    an edge keeps a row of zeros besides, where the published scaling divides by zero. The matrices are dense.
+    Each layer's P becomes S Q Sᵀ, where Q is the others' mean P, and S averages over a gene and its neighbours.
     """
     genes, matrices = _checked(layers, k, seed, iterations)
     if len(matrices) < 2 or len(genes) > MAX_SNF_GENES:
@@ -70,12 +61,9 @@ def snf_clusters(layers: Layers, k: int = 50, iterations: int = 20, seed: int = 
 
 
 def scml_clusters(layers: Layers, k: int = 50, alpha: float = 0.5, seed: int = 0) -> pd.Series:
-    """Spectral clustering on multi-layer graphs (Dong et al. 2014).
+    """SC-ML, from an outline of Dong et al. (2014): k-means on the first k eigenvectors of Σ L − `alpha` Σ U Uᵀ.
 
-    With L a layer's normalised Laplacian and U its first k eigenvectors, this is k-means on the unit rows of the first
-    k eigenvectors of Σ L − `alpha` Σ U Uᵀ. A gene without an edge has 1 on L's diagonal, so it is not a cluster of its
-    own in that layer. Of equal eigenvalues, those of larger components come first. This follows an outline of the
-    method, not its program.
+    L is a layer's normalised Laplacian, with 1 on the diagonal also for a gene without an edge; U is its eigenvectors.
     """
     genes, matrices = _checked(layers, k, seed, alpha=alpha)
     scales = [sparse.diags_array(_inverse(np.sqrt(a.sum(axis=1)))) for a in matrices]
@@ -86,11 +74,9 @@ def scml_clusters(layers: Layers, k: int = 50, alpha: float = 0.5, seed: int = 0
 
 
 def graphfuse_clusters(layers: Layers, k: int = 50, penalty: float = 0.1, iterations: int = 100) -> pd.Series:
-    """A sparse, non-negative CP decomposition of the genes x genes x layers tensor, after GraphFuse.
+    """GraphFuse, from an outline of Papalexakis et al. (2013): layer i is fitted by U diag(W[i]) Vᵀ.
 
-    Layer i is fitted by U diag(W[i]) Vᵀ with k components, under an L1 `penalty` on U, V and W, one column at a time
-    from the iCell paper's start. A gene goes to its largest component in U, and the genes in none form one more
-    cluster. This follows an outline of GraphFuse (Papalexakis et al. 2013), not its program.
+    The factors are non-negative and have an L1 `penalty`. A gene goes to its largest component in U, if it has one.
     """
     genes, matrices = _checked(layers, k, 0, iterations, penalty=penalty)
     with threadpool_limits(1):
@@ -111,10 +97,9 @@ def graphfuse_clusters(layers: Layers, k: int = 50, penalty: float = 0.1, iterat
 def wssnmtf(layers: Layers, k: int = 50, penalty: float = 0.1, iterations: int = 100) -> tuple[pd.Series, pd.DataFrame]:
     """NG-WSSNMTF: the tri-factorisation of the edges alone, with GᵀG = I and an L1 `penalty` on each S.
 
-    The updates are derived here from that objective, which the iCell paper states, and are not its authors' own. With
-    R = G S Gᵀ on the edges, N = Σ A G S and P = Σ R G S, they are S ← S ∘ GᵀAG / (GᵀRG + penalty) and
-    G ← G ∘ √((N + G PᵀG) / (P + G NᵀG)). Beside the clusters it returns, by round, the relative square `error` on the
-    edges and the `drift`, the largest entry of |GᵀG − I|. The rounds end early if G overflows.
+    The updates are derived here from that objective, and are not its authors' own. With R = G S Gᵀ on the edges,
+    N = Σ A G S and P = Σ R G S, they are S ← S ∘ GᵀAG / (GᵀRG + penalty) and G ← G ∘ √((N + G PᵀG) / (P + G NᵀG)).
+    Also returns, by round, the relative square `error` on the edges and the `drift`, the largest entry of |GᵀG − I|.
     """
     genes, matrices = _checked(layers, k, 0, iterations, penalty=penalty)
     with threadpool_limits(1), np.errstate(all="ignore"):
@@ -146,9 +131,7 @@ def _on_edges(a: sparse.csr_array, g: np.ndarray, s: np.ndarray) -> sparse.csr_a
     return sparse.csr_array((values, a.indices, a.indptr), a.shape)
 
 
-def _checked(
-    layers: Layers, k: int, seed: int, iterations: int = 1, **weights: float
-) -> tuple[pd.Index, list[sparse.csr_array]]:
+def _checked(layers: Layers, k: int, seed: int, iterations: int = 1, **weights: float) -> tuple[pd.Index, list[Any]]:
     genes, matrices = align(layers)
     check_k(k, len(genes))
     require_count("seed", seed, 0)
@@ -181,6 +164,7 @@ def _pruned(rows: sparse.csr_array) -> sparse.csr_array:
 
 
 def _half_on_diagonal(similarity: np.ndarray) -> np.ndarray:
+    """SNF's scaling, made symmetric. The published one divides by zero for a gene without an edge."""
     np.fill_diagonal(similarity, 0)
     similarity *= _inverse(4 * similarity.sum(axis=1, keepdims=True))
     np.fill_diagonal(similarity, 0.25)
@@ -188,11 +172,8 @@ def _half_on_diagonal(similarity: np.ndarray) -> np.ndarray:
 
 
 def _top_vectors(matrix: sparse.csr_array, tall: np.ndarray, k: int) -> np.ndarray:
-    """The k eigenvectors of `matrix + tall @ tall.T` with the largest eigenvalues, among the genes that have an edge.
-
-    No column of `tall` may span two components. Each component is solved apart, since each adds a copy of the
-    largest eigenvalue, and Lanczos's method misses copies.
-    """
+    """The k leading eigenvectors of `matrix + tall @ tall.T`. Of equal eigenvalues, a larger component's come first."""
+    # Each connected component adds a copy of the largest eigenvalue, which Lanczos's method would miss.
     labels, found = connected_components(matrix, directed=False)[1], []
     sizes = np.bincount(labels)
     for component in np.flatnonzero(sizes > 1):
@@ -212,11 +193,10 @@ def _top_vectors(matrix: sparse.csr_array, tall: np.ndarray, k: int) -> np.ndarr
 
 def _k_means(vectors: np.ndarray, genes: pd.Index, seed: int) -> pd.Series:
     from sklearn.cluster import KMeans
-    from sklearn.exceptions import ConvergenceWarning
 
     length = np.linalg.norm(vectors, axis=1, keepdims=True)
     rows = vectors * _inverse(length * (length > 1e-10))  # a row of rounding errors has no direction
-    with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # < k clusters
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=UserWarning):  # under k clusters
         return _labelled(KMeans(vectors.shape[1], n_init=10, random_state=seed % 2**32).fit_predict(rows), genes)
 
 

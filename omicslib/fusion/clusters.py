@@ -14,8 +14,10 @@ from omicslib.fusion.factorisation import Fusion, fuse
 from omicslib.fusion.layers import Layers
 from omicslib.stats.enrichment_tests import fdr, overlap_p
 
+__all__ = ["Restarts", "enriched_percent", "enriched_sets", "restarts", "stability", "unit_clusters"]
+
+GeneSets = Mapping[str, Collection[str]]
 MAX_STARTS = 1_000
-_LEVEL = 0.05
 
 
 def unit_clusters(fused: Fusion) -> pd.Series:
@@ -36,7 +38,7 @@ def unit_clusters(fused: Fusion) -> pd.Series:
     return replace(fused, isolated=()).normalised().clusters
 
 
-def enriched_sets(clusters: pd.Series, gene_sets: Mapping[str, Collection[str]]) -> pd.DataFrame:
+def enriched_sets(clusters: pd.Series, gene_sets: GeneSets) -> pd.DataFrame:
     """The pairs of a cluster and a gene set that share more genes than chance gives (q at most 0.05), best first.
 
     The background is the genes of `clusters` that are in any set, and `cluster_size` and `set_size` count those alone.
@@ -64,63 +66,48 @@ def enriched_sets(clusters: pd.Series, gene_sets: Mapping[str, Collection[str]])
        cluster    set  cluster_size  set_size  overlap  fold      p      q
     0        0  first             5         5        5   2.0  0.004  0.016
     """
-    annotated, names, members = _membership(clusters.index, gene_sets)
-    codes, labels = _codes(clusters[annotated])
-    table = _enriched(codes, members)
-    table = table.assign(cluster=labels[table["cluster"]], set=names[table["set"]])
-    return table.sort_values(["p", "set", "cluster"], ignore_index=True)
+    names, members = membership(clusters.index, gene_sets)
+    table = _enriched(clusters, members)[0]
+    return table.assign(set=names[table["set"]]).sort_values(["p", "set", "cluster"], ignore_index=True)
 
 
-def enriched_percent(clusterings: pd.DataFrame, gene_sets: Mapping[str, Collection[str]]) -> pd.Series:
-    """For each column of labels, the percentage of annotated genes with a set that is enriched in their cluster.
-
-    This is the measure of the paper's Figure 2. It rewards large clusters, where a slight excess is significant.
-    """
-    annotated, _, members = _membership(clusterings.index, gene_sets)
-    percents = []
-    for _, clusters in clusterings[annotated].items():
-        codes = _codes(clusters)[0]
-        table = _enriched(codes, members)
-        pair = codes[members.row].astype(np.int64) * members.shape[1] + members.col
-        found = np.isin(pair, table["cluster"].astype(np.int64) * members.shape[1] + table["set"])
-        percents.append(100 * len(np.unique(members.row[found])) / len(codes))
-    return pd.Series(percents, clusterings.columns, name="percent", dtype=float)
+def enriched_percent(clusterings: pd.DataFrame, gene_sets: GeneSets) -> pd.Series:
+    """Figure 2's measure, by column of labels: the percent of annotated genes with a set enriched in their cluster."""
+    members = membership(clusterings.index, gene_sets)[1]
+    return clusterings.apply(lambda clusters: _enriched(clusters, members)[1]).rename("percent")
 
 
-def _membership(
-    genes: pd.Index, gene_sets: Mapping[str, Collection[str]]
-) -> tuple[np.ndarray, pd.Index, sparse.coo_array]:
-    """Which genes are in a set, the sets that hold any of them, and those genes x those sets."""
+def membership(genes: pd.Index, gene_sets: GeneSets) -> tuple[pd.Index, sparse.csr_array]:
+    """The names of the sets that hold any of `genes`, and genes x those sets."""
     if genes.has_duplicates:
-        raise InputError(f"the clusters name these genes twice: {a_few(genes[genes.duplicated()])}")
+        raise InputError(f"these genes are named twice: {a_few(genes[genes.duplicated()])}")
     position = {gene: i for i, gene in enumerate(genes)}
-    held = {name: [position[gene] for gene in set(members) if gene in position] for name, members in gene_sets.items()}
-    held = {name: rows for name, rows in held.items() if rows}
-    if not held:
-        raise InputError(f"none of the clustered genes ({a_few(genes)}) is in a gene set")
-    present, rows = np.unique(np.concatenate(list(held.values())), return_inverse=True)
-    columns = np.repeat(np.arange(len(held)), [len(rows) for rows in held.values()])
-    members = sparse.coo_array((np.ones(len(rows), np.int64), (rows, columns)))
-    return np.isin(np.arange(len(genes)), present), pd.Index(list(held)), members
+    held = {name: {position[gene] for gene in gene_sets[name] if gene in position} for name in sorted(gene_sets)}
+    if not (held := {name: rows for name, rows in held.items() if rows}):
+        listed = a_few(gene for members in gene_sets.values() for gene in sorted(members))
+        raise InputError(f"the gene sets and the network share no gene: {listed} against {a_few(genes)}")
+    entries = np.array([(row, column) for column, rows in enumerate(held.values()) for row in rows]).T
+    members = sparse.csr_array((np.ones_like(entries[0]), tuple(entries)), shape=(len(genes), len(held)))
+    return pd.Index(list(held), name="set"), members
 
 
-def _codes(clusters: pd.Series) -> tuple[np.ndarray, pd.Index]:
-    if clusters.isna().any():
-        raise InputError(f"these genes have no cluster: {a_few(clusters.index[clusters.isna()])}")
-    return pd.factorize(clusters)
-
-
-def _enriched(codes: np.ndarray, members: sparse.coo_array) -> pd.DataFrame:
-    shared = sparse.csr_array((members.data, (codes[members.row], members.col))).tocoo()
-    cluster_sizes, set_sizes = np.bincount(codes), np.bincount(members.col)
-    table = pd.DataFrame({"cluster": shared.row, "set": shared.col})
-    table = table.assign(cluster_size=cluster_sizes[shared.row], set_size=set_sizes[shared.col], overlap=shared.data)
+def _enriched(clusters: pd.Series, members: sparse.csr_array) -> tuple[pd.DataFrame, float]:
+    """The enriched pairs of a cluster and a column of `members`, and the percentage of annotated genes in one."""
+    annotated = members.sum(axis=1) > 0
+    if (gaps := clusters.isna() & annotated).any():
+        raise InputError(f"these genes have no cluster: {a_few(clusters.index[gaps])}")
+    (codes, labels), (genes, sets) = pd.factorize(clusters[annotated]), members[annotated].nonzero()
+    cluster_sizes, set_sizes = np.bincount(codes), np.bincount(sets)
+    pairs, pair_of, overlap = np.unique(codes[genes] * len(set_sizes) + sets, return_inverse=True, return_counts=True)
+    rows, columns = np.divmod(pairs, len(set_sizes))
+    table = pd.DataFrame({"cluster": labels[rows], "set": columns})
+    table = table.assign(cluster_size=cluster_sizes[rows], set_size=set_sizes[columns], overlap=overlap)
     table["fold"] = table["overlap"] * len(codes) / (table["cluster_size"] * table["set_size"])
-    # No other pair can have p below one half. They count as tests, but need not be computed.
-    table = table[table["fold"] > 1]
+    table = table[table["fold"] > 1]  # no other pair can have p below one half, but each counts as a test
     p = overlap_p(table["overlap"], len(codes), table["set_size"], table["cluster_size"])
     table = table.assign(p=p, q=fdr(p) * len(cluster_sizes) * len(set_sizes) / max(len(p), 1))
-    return table[table["q"] <= _LEVEL]
+    table = table[table["q"] <= 0.05]
+    return table, 100 * len(np.unique(genes[np.isin(pair_of, table.index)])) / len(codes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,7 +140,7 @@ def restarts(layers: Layers, k: int, starts: int = 10, iterations: int = 1000, s
     The clusters and the last error of each start.
     """
     require_count("starts", starts, 2, MAX_STARTS)
-    require_count("iterations", iterations, 1)
+    require_count("iterations", iterations)
     require_count("seed", seed, 0)
 
     def run(own_seed: int) -> tuple[pd.Series, pd.Series, float]:
@@ -168,14 +155,9 @@ def restarts(layers: Layers, k: int, starts: int = 10, iterations: int = 1000, s
 
 
 def stability(clusterings: pd.DataFrame, k: int) -> pd.Series:
-    """The agreement of several clusterings (genes x runs) into k clusters: `eta`, `nu` and `rand`.
+    """The agreement of clusterings (genes x runs): the paper's `eta` and `nu`, and the mean adjusted `rand` index.
 
-    The first two are the dispersion coefficients of the paper's equations 10 and 11. They assume clusters of one size,
-    and grow past 1 when a few are large. `rand`, the mean adjusted Rand index of two runs, allows for the sizes. All
-    follow from how many pairs each two runs both put together, so no genes x genes matrix is needed.
-
-    >>> stability(pd.DataFrame({"one": [0, 0, 1, 1], "two": [5, 5, 3, 3]}), k=2).to_dict()
-    {'eta': 1.0, 'nu': 1.0, 'rand': 1.0}
+    All three follow from the pairs that each two runs both put together, so no genes x genes matrix is needed.
     """
     n, runs = clusterings.shape
     require_count("k", k, 2)

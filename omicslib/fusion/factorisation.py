@@ -13,9 +13,9 @@ from omicslib.errors import InputError, a_few, require_count
 from omicslib.fusion.layers import Layers, align
 from omicslib.network import Network
 
-MAX_K = 1_000
-MAX_ENTRIES = 50_000_000  # genes x k
-MAX_ICELL_EDGES = 50_000_000
+__all__ = ["Fusion", "error_as_printed", "fuse"]
+
+MAX_K, MAX_ENTRIES = 1_000, 50_000_000  # the latter of G, and of the iCell
 _BLOCK_ENTRIES = 1_000_000  # of G Gᵀ at a time
 FLOOR = 1e-10  # the updates multiply, so an entry that starts at zero stays there
 _DENSE_UP_TO = 300  # genes
@@ -54,8 +54,7 @@ class Fusion:
         and `network` depend on both. Those of this fit do not, so they are the ones to use on your own networks.
         """
         g = self.G.drop(list(self.isolated))
-        length = np.linalg.norm(g, axis=0)
-        length[length == 0] = 1
+        length = lengths(g.to_numpy(), 0)[0]
         return Fusion(g / length, {name: s * np.outer(length, length) for name, s in self.S.items()}, self.error)
 
     def network(self, top: float = 0.01, unit: str | None = None) -> Network:
@@ -81,11 +80,9 @@ class Fusion:
         if unit not in (None, "columns", "rows"):
             raise InputError(f"unit must be None, 'columns' or 'rows', not {unit!r}")
         g, n = self.G.to_numpy(), len(self.G)
-        if top * n * n > MAX_ICELL_EDGES:
-            raise InputError(f"the top {top:g} of {n:,} genes is over {MAX_ICELL_EDGES:,} edges: lower top")
-        if unit:
-            length = np.linalg.norm(g, axis=int(unit == "rows"), keepdims=True)
-            g = g / np.where(length > 0, length, 1)
+        if top * n * n > MAX_ENTRIES:
+            raise InputError(f"the top {top:g} of {n:,} genes is over {MAX_ENTRIES:,} edges: lower top")
+        g = g / lengths(g, int(unit == "rows")) if unit else g
         position, step, blocks = min(int((1 - top) * n), n - 1), max(_BLOCK_ENTRIES // n, 32), []
         with threadpool_limits(1, "blas"):
             for first in range(0, n, step):
@@ -164,6 +161,12 @@ def fuse(
     )
 
 
+def lengths(values: np.ndarray, axis: int) -> np.ndarray:
+    """What to divide by, so that the vectors along `axis` have length one or stay zero."""
+    length = np.linalg.norm(values, axis=axis, keepdims=True)
+    return np.where(length > 0, length, 1)
+
+
 def check_k(k: int, genes: int) -> None:
     """Refuse a number of clusters that is impossible, or past the limits, for that many genes."""
     require_count("k", k, 1)
@@ -174,16 +177,13 @@ def check_k(k: int, genes: int) -> None:
 
 
 def error_as_printed(layers: Layers, k: int = 50, iterations: int = 30) -> pd.Series:
-    """The error at round 0 and after each round of equation 7 as the paper prints it: `fuse`'s fraction, upside down.
-
-    It starts as the authors' program does. The series ends early if G overflows.
-    """
+    """The error by round, from 0, under equation 7 as printed: `fuse`'s fraction upside down. It ends on overflow."""
     require_count("iterations", iterations, 1)
     g, matrices = fuse(layers, k, 0).G.to_numpy(), list(align(layers)[1].values())
     errors: list[float] = []
     with np.errstate(all="ignore"):
-        while len(errors) <= iterations and np.isfinite(length := np.linalg.norm(g, axis=0)).all():
-            g = g / np.where(length > 0, length, 1)  # changes neither the fit nor the rule
+        while len(errors) <= iterations and np.isfinite(np.linalg.norm(g, axis=0)).all():
+            g = g / lengths(g, 0)  # changes neither the fit nor the rule
             gram, ag = g.T @ g, np.array([a @ g for a in matrices])
             inverse, between = np.linalg.inv(gram + 1e-10 * np.eye(k)), g.T @ ag
             s = inverse @ between @ inverse
@@ -202,8 +202,7 @@ def first_factor(
     if isinstance(start, pd.DataFrame):
         return _given(start, genes)
     if not isinstance(start, str) or start not in ("program", "paper", "random"):
-        shown = repr(start) if isinstance(start, str) else f"a {type(start).__name__}"
-        raise InputError(f"start must be 'program', 'paper', 'random' or a genes x k frame, not {shown}")
+        raise InputError(f"start must be 'program', 'paper', 'random' or a genes x k frame, not {start!r:.40}")
     if start == "random":
         return np.random.default_rng(seed).random((len(genes), k))
     summed = sum(matrices[1:], matrices[0])
@@ -212,11 +211,9 @@ def first_factor(
     else:
         values, vectors = eigsh(summed, k, which="LM", rng=np.random.default_rng(0))
     largest = np.argsort(-np.abs(values), kind="stable")[:k]
-    values, vectors = values[largest], vectors[:, largest]
-    positive, negative = np.maximum(vectors, 0), np.maximum(-vectors, 0)
+    sizes, positive, negative = np.abs(values[largest]), vectors[:, largest].clip(0), (-vectors[:, largest]).clip(0)
     larger_part = np.where((positive**2).sum(0) > (negative**2).sum(0), positive, negative)  # equation 8
-    scale = np.abs(values) if start == "program" else np.sqrt(np.abs(values) / len(matrices))
-    return np.maximum(larger_part * scale, FLOOR)
+    return np.maximum(larger_part * (sizes if start == "program" else np.sqrt(sizes / len(matrices))), FLOOR)
 
 
 def _given(start: pd.DataFrame, genes: pd.Index) -> np.ndarray:

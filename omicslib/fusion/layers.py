@@ -11,8 +11,9 @@ from scipy import sparse
 from omicslib.errors import InputError, require_count
 from omicslib.network import Network
 
-Layers = Mapping[Any, Network] | Sequence[Network]
+__all__ = ["best_connected", "layer_combinations", "layer_overlap"]
 
+Layers = Mapping[Any, Network] | Sequence[Network]
 _EVERY_COMBINATION_UP_TO = 4  # layers
 
 

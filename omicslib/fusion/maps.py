@@ -1,25 +1,25 @@
 """A network's map: its layout, and its domains by spatial analysis of functional enrichment (Baryshnikova 2016)."""
 
-from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy import sparse, special
+from scipy.cluster import hierarchy
 from scipy.sparse import csgraph
 
 from omicslib.base.parallel import thread_map
 from omicslib.errors import InputError, a_few, require_count
 from omicslib.fusion._map_kernels import enriched, forces
+from omicslib.fusion.clusters import GeneSets, membership
 from omicslib.network import Network
 
-MAX_MAP_GENES = 30_000
-MAX_NEIGHBOURS = 20_000_000
-_TETHER = 0.01  # the spring to the centre, as a share of an average gene's springs
-_FEWEST_NEIGHBOURS = 10
-_BLOCK = 256
-MAX_SHUFFLES = 100_000
+__all__ = ["DomainTest", "FunctionalMap", "domain_test", "neighbourhoods", "safe", "spring_layout"]
+
+MAX_MAP_GENES, MAX_NEIGHBOURS, MAX_SHUFFLES = 30_000, 20_000_000, 100_000
 MAX_TESTS = 1_000_000_000  # genes times gene sets
+_TETHER = 0.01  # the spring to the centre, as a share of an average gene's springs
+_FEWEST_NEIGHBOURS, _BLOCK = 10, 256
 _ALPHA, _SMALLEST_REGION, _CUT = 0.05, 10, 0.75
 
 
@@ -107,16 +107,9 @@ def _mappable(network: Network) -> Network:
 
 @dataclass(frozen=True)
 class FunctionalMap:
-    """What SAFE finds. Domains are numbered from 1, largest first, and 0 stands for none.
+    """What SAFE finds: `domains`, each named by its most widely enriched set, and the domain of `genes` and of `sets`.
 
-    Attributes
-    ----------
-    domains
-        By domain: its `name` (its most widely enriched gene set), and its numbers of `sets` and `genes`.
-    genes
-        Each gene's domain: the one with most gene sets enriched in the gene's neighbourhood.
-    sets
-        By enriched gene set: the `neighbourhoods` that it is enriched in, and its `domain`.
+    Domains are numbered from 1, largest first, and 0 stands for none.
     """
 
     domains: pd.DataFrame
@@ -124,7 +117,7 @@ class FunctionalMap:
     sets: pd.DataFrame
 
 
-def safe(network: Network, near: Network, gene_sets: Mapping[str, Collection[str]]) -> FunctionalMap:
+def safe(network: Network, near: Network, gene_sets: GeneSets) -> FunctionalMap:
     """Find the regions of a map in which gene sets are enriched.
 
     A set is enriched around a gene if the hypergeometric p of the gene and its neighbours is below 0.05 over the number
@@ -150,7 +143,7 @@ def safe(network: Network, near: Network, gene_sets: Mapping[str, Collection[str
     ----------
     Baryshnikova (2016), Cell Systems 2, 412.
     """
-    problem = _Problem.of(network, near, gene_sets)
+    problem = _Problem(network, near, gene_sets)
     hits = problem.enriched(np.arange(len(near.genes)))
     (of_set, of_gene), widths = problem.domains(hits), hits.sum(axis=1)
     sets = pd.DataFrame({"neighbourhoods": widths, "domain": of_set}, index=problem.names)[widths > 0]
@@ -169,17 +162,11 @@ class DomainTest:
     p: float
 
 
-def domain_test(
-    network: Network, near: Network, gene_sets: Mapping[str, Collection[str]], shuffles: int = 100, seed: int = 0
-) -> DomainTest:
-    """Could `safe` find as many domains by chance? The permutation test of Malod-Dognin et al. (2019, equation 17).
-
-    p = (r + 1) / (shuffles + 1), where r shuffles of the genes' names give at least as many domains. A shuffle leaves
-    the wiring as it is, so the layout and its neighbourhoods serve for all of them.
-    """
+def domain_test(network: Network, near: Network, gene_sets: GeneSets, shuffles: int = 100, seed: int = 0) -> DomainTest:
+    """The paper's equation 17: how often do shuffled gene names, on the same layout, give `safe` as many domains?"""
     require_count("shuffles", shuffles, 1, MAX_SHUFFLES)
     require_count("seed", seed, 0)
-    problem, n = _Problem.of(network, near, gene_sets), len(near.genes)
+    problem, n = _Problem(network, near, gene_sets), len(near.genes)
 
     def count(order: np.ndarray) -> int:
         return int(problem.domains(problem.enriched(order))[0].max())
@@ -190,38 +177,21 @@ def domain_test(
     return DomainTest(observed, shuffled, (int((shuffled >= observed).sum()) + 1) / (shuffles + 1))
 
 
-@dataclass(frozen=True)
 class _Problem:
     """All that a shuffle of the genes' names leaves unchanged."""
 
-    names: pd.Index
-    edges: sparse.csr_array
-    near: sparse.csr_array
-    members: sparse.csr_array
-    needed: np.ndarray
-    size_class: np.ndarray
-
-    @classmethod
-    def of(cls, network: Network, near: Network, gene_sets: Mapping[str, Collection[str]]) -> "_Problem":
+    def __init__(self, network: Network, near: Network, gene_sets: GeneSets) -> None:
         if len(unknown := near.genes.difference(network.genes)):
             raise InputError(f"the neighbourhoods hold genes that the network lacks: {a_few(unknown)}")
-        n, position = len(near.genes), {gene: i for i, gene in enumerate(near.genes)}
-        found = {name: {position[g] for g in gene_sets[name] if g in position} for name in sorted(gene_sets)}
-        found = {name: genes for name, genes in found.items() if genes}
-        if not found:
-            listed = a_few(gene for genes in gene_sets.values() for gene in sorted(genes))
-            raise InputError(f"the gene sets and the network share no gene: {listed} against {a_few(near.genes)}")
-        if n * len(found) > MAX_TESTS:
-            raise InputError(f"{n:,} genes and {len(found):,} gene sets make over {MAX_TESTS:,} tests: use fewer sets")
-        sizes = np.array([len(genes) for genes in found.values()])
-        entries = ([g for genes in found.values() for g in genes], np.repeat(np.arange(len(found)), sizes))
-        members = sparse.csr_array((np.ones(sizes.sum(), dtype=bool), entries), shape=(n, len(found)))
-        around = near.adjacency + sparse.eye_array(n, format="csr")
-        drawn, size_class = np.unique(np.diff(around.indptr), return_inverse=True)
-        by_size = {size: _fewest_needed(n, size, drawn, _ALPHA / len(found)) for size in set(sizes)}
-        needed = np.column_stack([by_size[size] for size in sizes]).astype(np.int32, order="C")
-        edges = network.reindex(near.genes).adjacency
-        return cls(pd.Index(list(found), name="set"), edges, around, members, needed, size_class)
+        self.names, self.members = membership(near.genes, gene_sets)
+        (n, count), sizes = self.members.shape, self.members.sum(axis=0)
+        if n * count > MAX_TESTS:
+            raise InputError(f"{n:,} genes and {count:,} gene sets make over {MAX_TESTS:,} tests: use fewer sets")
+        self.edges = network.reindex(near.genes).adjacency
+        self.near = near.adjacency + sparse.eye_array(n, format="csr")
+        drawn, self.size_class = np.unique(np.diff(self.near.indptr), return_inverse=True)
+        by_size = {size: _fewest_needed(n, size, drawn, _ALPHA / count) for size in set(sizes)}
+        self.needed = np.column_stack([by_size[size] for size in sizes]).astype(np.int32, order="C")
 
     def enriched(self, order: np.ndarray) -> np.ndarray:
         """Sets x genes: where each set is enriched when the gene at place i takes the name of the gene at order[i]."""
@@ -233,9 +203,6 @@ class _Problem:
 
     def domains(self, hits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each set's domain and each gene's: from 1, largest first, and 0 for none."""
-        from scipy.cluster import hierarchy
-        from scipy.spatial.distance import squareform
-
         wide = [s for s in np.flatnonzero(hits.any(axis=1)) if np.count_nonzero(hits[s]) >= _SMALLEST_REGION]
         kept = [s for s in wide if self._is_one_region(np.flatnonzero(hits[s]))]
         domain = np.zeros(len(hits), dtype=int)
@@ -244,10 +211,9 @@ class _Problem:
             regions = sparse.csr_array(hits[kept]).astype(np.int32)
             both = (regions @ regions.T).toarray()
             jaccard = 1 - both / (both.diagonal()[:, None] + both.diagonal() - both)
-            tree = hierarchy.linkage(squareform(jaccard), "average")
+            tree = hierarchy.linkage(jaccard[np.triu_indices(len(kept), 1)], "average")
             domain[kept] = hierarchy.fcluster(tree, _CUT * tree[-1, 2], "distance")
-        of_gene = _first_choice(hits, domain)
-        small = np.bincount(of_gene, minlength=domain.max() + 1) < _SMALLEST_REGION
+        small = np.bincount(_first_choice(hits, domain), minlength=domain.max() + 1) < _SMALLEST_REGION
         domain[small[domain]] = 0
         of_gene = _first_choice(hits, domain)
         sizes = np.bincount(of_gene)[1:]
@@ -271,10 +237,7 @@ def _first_choice(hits: np.ndarray, domain: np.ndarray) -> np.ndarray:
 
 
 def _fewest_needed(genes: int, members: int, drawn: np.ndarray, alpha: float) -> np.ndarray:
-    """For each size of neighbourhood, the fewest members of a set that give a hypergeometric p below `alpha`.
-
-    This inverts `stats.overlap_p`. One running sum gives every tail; a search with that function is many times slower.
-    """
+    """By size of neighbourhood, the fewest members that give p below `alpha`. SciPy's tails are far too slow."""
     log_factorial = special.gammaln(np.arange(genes + 1) + 1)
 
     def log_choose(n: int, k: np.ndarray) -> np.ndarray:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,19 +9,23 @@ from scipy import sparse
 
 from omicslib.base.parallel import thread_map
 from omicslib.errors import InputError, a_few, require_count
-from omicslib.fusion._nulls import turnover_p
 from omicslib.fusion.clusters import MAX_STARTS
-from omicslib.fusion.factorisation import check_k, fuse
+from omicslib.fusion.factorisation import check_k, fuse, lengths
 from omicslib.fusion.layers import Layers, align
-from omicslib.graphlets.distances import orbit_distance
-from omicslib.graphlets.orbits import orbit_counts
+from omicslib.graphlets.orbits import orbit_counts, orbit_distance
 from omicslib.network import Network
 from omicslib.stats.enrichment_tests import fdr
 
+__all__ = ["agreement", "edge_changes", "expression_classes", "graphlet_rewiring", "partner_scores", "random_turnover"]
+__all__ += ["rewiring", "rewiring_across"]
+
+States = Mapping[str, Layers]
 _POWER = 2 / 3  # of the degree; in the paper's four cancers, 1/2 favours genes with few edges and 1 favours hubs
 _ANCHORS = 4  # genes around which each cluster starts
-_ROUNDS = 50
-_STARTS_OF_THE_TEST = 4
+_ROUNDS, _STARTS_OF_THE_TEST = 50, 4
+_ENOUGH = 20  # mock cancers that reach the real distance, after which a gene's p is known well enough
+_FIRST_DRAW, _LARGEST_DRAW = 64, 500_000  # mock cancers; and their entries, at a time
+_FEWEST_MOCKS, _MOCKS_PER_GENE = 10_000, 40  # so that one gene alone can reach q = 0.025
 
 
 def rewiring(
@@ -114,9 +117,7 @@ def rewiring(
     return table
 
 
-def rewiring_across(
-    states: Mapping[str, Layers], seed: int = 0, k: int = 50, iterations: int = _ROUNDS, starts: int = 50
-) -> pd.DataFrame:
+def rewiring_across(states: States, seed: int = 0, k: int = 50, iterations: int = 50, starts: int = 50) -> pd.DataFrame:
     """The partner score of `rewiring` for two or more states by name, as a mean over all pairs of them."""
     require_count("starts", starts, 2)
     distances, degree = _distances(states, seed, k, iterations, starts)
@@ -125,9 +126,7 @@ def rewiring_across(
     return table.assign(distance=mean, degree=degree).sort_values(["score", "gene"], ascending=[False, True])
 
 
-def partner_scores(
-    states: Mapping[str, Layers], seed: int = 0, k: int = 50, iterations: int = _ROUNDS, starts: int = 50
-) -> pd.DataFrame:
+def partner_scores(states: States, seed: int = 0, k: int = 50, iterations: int = 50, starts: int = 50) -> pd.DataFrame:
     """Genes x starts: the partner score from each start on its own. A row's mean is `rewiring_across`'s `score`."""
     distances, degree = _distances(states, seed, k, iterations, starts)
     return distances.mul(degree**_POWER, axis=0)
@@ -193,29 +192,60 @@ def random_turnover(
 
 
 def agreement(first: pd.Series, second: pd.Series, top: int = 500) -> pd.Series:
-    """Two scores' `spearman` correlation, how many of their `top` genes are `shared`, and how many `chance` gives.
-
-    Only genes with both scores count. A score that does not vary has no top, and correlates with none.
-    """
+    """Over the genes with both scores: `spearman`, how many of the `top` are `shared`, and how many `chance` gives."""
     require_count("top", top, 1)
     both = pd.concat([first, second], axis=1, join="inner", ignore_index=True).dropna().sort_index()
     if both.empty:
         raise InputError("the two scores have no gene in common")
     chance = min(top, len(both)) ** 2 / len(both)
-    if (both.nunique() < 2).any():
+    if (both.nunique() < 2).any():  # a score that does not vary has no top
         return pd.Series({"spearman": 0.0, "shared": 0.0, "chance": chance})
     shared = both[0].nlargest(top).index.intersection(both[1].nlargest(top).index)
     return pd.Series({"spearman": both.corr("spearman").iloc[0, 1], "shared": len(shared), "chance": chance})
 
 
-def _distances(
-    states: Mapping[str, Layers], seed: int, k: int, iterations: int, starts: int
-) -> tuple[pd.DataFrame, pd.Series]:
+def turnover_p(
+    edges: sparse.csr_array, places: np.ndarray, cancer: np.ndarray, control: np.ndarray, rows: np.ndarray, seed: int
+) -> np.ndarray:
+    """The p-value of each of the `rows` of the uncut `edges`. `cancer` and `control` say which genes are expressed.
+
+    A gene's profile depends on its own partners alone, so each gene draws mock cancers for just those, until enough
+    have reached the real one (Besag and Clifford 1991). Small p-values are thus counted, and not read from a curve.
+    """
+    expressed = np.where(control, cancer[control].mean(), cancer[~control].mean() if not control.all() else 0)
+    most = max(_FEWEST_MOCKS, _MOCKS_PER_GENE * len(rows))
+
+    def one_gene(row: int) -> float:
+        span = slice(edges.indptr[row], edges.indptr[row + 1])
+        partners, rng = edges.indices[span], np.random.default_rng([seed, row])
+        if (cancer[partners] == control[partners]).all():
+            return 1.0
+        own = edges.data[span, None] * places[partners]
+        products = own @ own.T
+        towards = products @ control[partners]
+
+        def cosines(states: np.ndarray) -> np.ndarray:
+            """With the control's profile, but for its length; of the states in which the gene has a partner."""
+            states = states[states.any(axis=1)].astype(float)
+            return states @ towards / np.sqrt(np.maximum(np.einsum("mp,mp->m", states @ products, states), 1e-30))
+
+        real = cosines(cancer[None, partners])[0]
+        real, reached, done, drawn = real + 1e-9 * abs(real), 0, 0, 0
+        while drawn < most:
+            count = min(max(_FIRST_DRAW, drawn), _LARGEST_DRAW // len(partners) + 1)
+            hits = np.flatnonzero((mock := cosines(rng.random((count, len(partners))) < expressed[partners])) <= real)
+            if reached + len(hits) >= _ENOUGH:
+                return _ENOUGH / (done + hits[_ENOUGH - reached - 1] + 1)
+            reached, done, drawn = reached + len(hits), done + len(mock), drawn + count
+        return (reached + 1) / (done + 1)
+
+    return np.array(thread_map(one_gene, rows.tolist(), "genes"))
+
+
+def _distances(states: States, seed: int, k: int, iterations: int, starts: int) -> tuple[pd.DataFrame, pd.Series]:
     """For the genes that have an edge in every state: their distances, genes x starts, and their mean degree."""
     require_count("seed", seed, 0)
-    require_count("starts", starts)
-    if starts > MAX_STARTS:
-        raise InputError(f"starts is {starts:,}; the limit is {MAX_STARTS:,}")
+    require_count("starts", starts, 1, MAX_STARTS)
     genes, shared, matrices = _on_common_genes(states)
     check_k(k, len(genes))
     union = [Network(genes, _summed(layer)) for layer in zip(*matrices, strict=True)]
@@ -228,7 +258,10 @@ def _distances(
 
     def one_start(stream: np.random.SeedSequence) -> np.ndarray:
         places = _places(union, k, iterations, stream)
-        return _mean_cosine_distance([matrix @ places for matrix in partners])
+        profiles = np.array([matrix @ places for matrix in partners])
+        profiles /= lengths(profiles, 2)
+        # Over all pairs, 1 - cosine is the variance of the unit vectors. Taken about the first, equal ones give 0.
+        return (profiles - profiles[0]).var(axis=0, ddof=1).sum(axis=1)
 
     distances = np.array(thread_map(one_start, np.random.SeedSequence(seed).spawn(starts), "starts"))
     return pd.DataFrame(distances.T, genes[scored]), pd.Series(degrees.mean(axis=0)[scored], genes[scored])
@@ -236,12 +269,23 @@ def _distances(
 
 def _places(layers: list[Network], k: int, iterations: int, stream: np.random.SeedSequence) -> np.ndarray:
     """Each gene's place after one random start. The layers have the same genes."""
-    first = _around_anchors(_summed([layer.adjacency for layer in layers]), k, np.random.default_rng(stream))
-    # At their own lengths, one hub that is switched on or off would fill the top with its neighbours.
-    return _unit(_orthonormal(fuse(layers, k, iterations, pd.DataFrame(first, layers[0].genes)).G.to_numpy()))
+    adjacency, rng = _summed([layer.adjacency for layer in layers]), np.random.default_rng(stream)
+    # Each column starts on what is two steps from a few random genes. From there 50 rounds fit better than 150 do
+    # from uniform noise, whose columns are all alike.
+    degree, g = adjacency.sum(axis=1), np.zeros((adjacency.shape[0], k))
+    g[rng.choice(np.flatnonzero(degree), (_ANCHORS, k)), np.arange(k)] = 1
+    g = adjacency @ (adjacency @ g / np.maximum(degree, 1)[:, None])
+    start = pd.DataFrame(g / g.mean(axis=0) + 0.05 * rng.random(g.shape), layers[0].genes)
+    g = fuse(layers, k, iterations, start).G.to_numpy()
+    # Inner products in an orthonormal basis of G's columns do not depend on their scale, which the fit leaves free.
+    g = g / lengths(g, 0)
+    values, vectors = np.linalg.eigh(g.T @ g)
+    real = values > 1e-10 * values[-1]
+    places = g @ (vectors[:, real] / np.sqrt(values[real]))
+    return places / lengths(places, 1)  # or one hub that is switched on or off would fill the top with its neighbours
 
 
-def _uncut(generic: Layers, states: Mapping[str, Layers]) -> tuple[list[Network], list[np.ndarray]]:
+def _uncut(generic: Layers, states: States) -> tuple[list[Network], list[np.ndarray]]:
     """The generic layers over all their genes, and which of those each state expresses."""
     genes, _, (whole, *parts) = _on_common_genes({"generic": generic, **states})
     expressed = [genes.isin(align(layers)[0]) for layers in states.values()]
@@ -255,11 +299,11 @@ def _summed(matrices: Sequence[sparse.csr_array]) -> sparse.csr_array:
     return sum(matrices[1:], matrices[0])
 
 
-def _on_common_genes(states: Mapping[str, Layers]) -> tuple[pd.Index, np.ndarray, list[list[sparse.csr_array]]]:
+def _on_common_genes(states: States) -> tuple[pd.Index, np.ndarray, list[list[sparse.csr_array]]]:
     """The genes of any state, which of them every state has, and each state's layers over them, in one order."""
     if len(states) < 2:
         raise InputError(f"rewiring needs at least two states, not {len(states)}")
-    aligned: dict[str, tuple[pd.Index, dict[Any, sparse.csr_array]]] = {}
+    aligned = {}
     for state, layers in states.items():
         try:
             aligned[state] = align(layers)
@@ -270,42 +314,9 @@ def _on_common_genes(states: Mapping[str, Layers]) -> tuple[pd.Index, np.ndarray
     shared, matrices = np.ones(len(genes), dtype=bool), []
     for state, (own, layers) in aligned.items():
         if layers.keys() != names.keys():
-            raise InputError(
-                f"the states must have the same layers, but {state} has {a_few(layers)}, not {a_few(names)}"
-            )
+            raise InputError(f"the states need the same layers, but {state} has {a_few(layers)}, not {a_few(names)}")
         shared &= genes.isin(own)
         if not shared.any():
             raise InputError(f"{state} ({a_few(own)}) shares no gene with the other states ({a_few(first_genes)})")
         matrices.append([Network(own, layers[name]).reindex(genes).adjacency for name in names])
     return genes, shared, matrices
-
-
-def _around_anchors(adjacency: sparse.csr_array, k: int, rng: np.random.Generator) -> np.ndarray:
-    """A random G whose columns each cover what is two steps from a few random genes.
-
-    From here 50 rounds fit better than 150 do from uniform noise, whose columns are all alike.
-    """
-    degree = adjacency.sum(axis=1)
-    g = np.zeros((len(degree), k))
-    g[rng.choice(np.flatnonzero(degree), (_ANCHORS, k)), np.arange(k)] = 1
-    g = adjacency @ (adjacency @ g / np.maximum(degree, 1)[:, None])
-    return g / g.mean(axis=0) + 0.05 * rng.random(g.shape)
-
-
-def _orthonormal(g: np.ndarray) -> np.ndarray:
-    """A basis of G's columns. Inner products in it do not depend on their scale, which the fit leaves free."""
-    g = _unit(g.T).T
-    values, vectors = np.linalg.eigh(g.T @ g)
-    real = values > 1e-10 * values[-1]
-    return g @ (vectors[:, real] / np.sqrt(values[real]))
-
-
-def _unit(rows: np.ndarray) -> np.ndarray:
-    length = np.linalg.norm(rows, axis=-1, keepdims=True)
-    return rows / np.where(length > 0, length, 1)
-
-
-def _mean_cosine_distance(profiles: list[np.ndarray]) -> np.ndarray:
-    """Over all pairs, 1 - cosine is the variance of the unit vectors. Taken about the first, equal ones give 0."""
-    units = _unit(np.array(profiles))
-    return (units - units[0]).var(axis=0, ddof=1).sum(axis=1)

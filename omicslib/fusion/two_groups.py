@@ -1,8 +1,8 @@
 """Rewiring that is measured in two groups of samples, and tested by shuffling them."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,16 +11,19 @@ from threadpoolctl import threadpool_limits
 
 from omicslib.base.parallel import thread_map
 from omicslib.errors import InputError, a_few, nearest, require_count
-from omicslib.fusion._nulls import Batch, design, p_values
-from omicslib.fusion.clusters import enriched_sets
+from omicslib.fusion.clusters import GeneSets, enriched_sets
 from omicslib.fusion.factorisation import Fusion, fuse
 from omicslib.fusion.layers import Layers, align
 from omicslib.network import Network
 from omicslib.preprocess.matrix import as_expression, correct_batches
 from omicslib.stats.enrichment_tests import fdr
 
-MIN_GROUP = 15
-_FEWEST_GENES, _SMALLEST_CLUSTER = 20, 3
+__all__ = ["MIN_GROUP", "GroupComparison", "compare_groups", "rewiring_between"]
+__all__ += ["differential_correlation", "differential_expression"]
+
+Batch: TypeAlias = pd.Series | tuple[pd.Series, pd.Series] | None
+MIN_GROUP, _FEWEST_GENES, _SMALLEST_CLUSTER, _FEWEST_ARRANGEMENTS = 15, 20, 3, 1000
+_LEVEL, _CHANCE = 0.8, 0.99  # the quantile of genes that measures a shuffle's level; that of shuffles which caps it
 _NEIGHBOURS, _ROUNDS = 30, 100
 _MOST_SCORES = 200_000_000  # genes x shuffles
 _STRONGEST = 0.99  # Fisher's z of a correlation of 1 is infinite
@@ -30,19 +33,15 @@ _BLOCK = 1000  # genes at a time
 
 @dataclass(frozen=True, eq=False, repr=False)
 class GroupComparison:
-    """What `compare_groups` found.
-
-    `members` has each gene's `cluster` and `weight` in the fusion, and `names` each cluster's name. For each group,
-    `correlations` is genes x clusters, and `ranks` is genes x samples. `design` says how the labels were shuffled.
-    """
+    """What `compare_groups` found. For each group, `correlations` is genes x clusters and `ranks` genes x samples."""
 
     fused: Fusion
-    members: pd.DataFrame
-    names: pd.Series
+    members: pd.DataFrame  # each gene's `cluster` and `weight`
+    names: pd.Series  # of the clusters
     correlations: tuple[pd.DataFrame, pd.DataFrame]
     ranks: tuple[pd.DataFrame, pd.DataFrame]
     tests: pd.DataFrame
-    design: str
+    design: str  # how the labels were shuffled
 
     @property
     def table(self) -> pd.DataFrame:
@@ -61,7 +60,7 @@ class GroupComparison:
         """Each cluster's three genes of most weight, as text."""
         return _leaders(self.members)
 
-    def named(self, gene_sets: Mapping[str, Collection[str]]) -> "GroupComparison":
+    def named(self, gene_sets: GeneSets) -> "GroupComparison":
         """A copy in which a cluster's name starts with the gene set that it is most enriched in, if there is one."""
         if not any(self.members.index.isin(list(genes)).any() for genes in gene_sets.values()):
             return self
@@ -78,10 +77,6 @@ class GroupComparison:
         closest = first.nlargest(partners).index.union(second.nlargest(partners).index)
         order = (second - first)[closest].sort_values(kind="stable").index
         return pd.DataFrame({"first": first[order], "second": second[order]}, dtype=float).rename_axis("partner")
-
-    def __repr__(self) -> str:
-        sizes = " and ".join(f"{ranks.shape[1]:,}" for ranks in self.ranks)
-        return f"GroupComparison({len(self.tests):,} genes, {sizes} samples, {len(self.names)} clusters)"
 
 
 def rewiring_between(
@@ -170,13 +165,10 @@ def compare_groups(
     require_count("seed", seed, 0)
     require_count("k", k, 2)
     first, second = _checked(first, second)
-    plan = design(first.columns, second.columns, batch)
-    first, second = _varying(first[plan.first], second[plan.second])
+    plan = Design(first.columns, second.columns, batch)
+    first, second = plan.without_batches(*_varying(first[plan.first], second[plan.second]))
     genes, size = first.index, first.shape[1]
     require_count("shuffles", shuffles, 100, _MOST_SCORES // len(genes))
-    with threadpool_limits(1, "blas"):
-        if plan.batches is not None:
-            first, second = _without_batches(first, second, plan.batches)
     ranks = _ranks(first), _ranks(second)
     pooled = np.ascontiguousarray(np.hstack(ranks))
 
@@ -195,7 +187,7 @@ def compare_groups(
 
     orders = plan.shuffles(shuffles, seed)
     changes = np.array(thread_map(change, orders, "shuffles"))
-    p, excess = p_values(changes), changes[0] - changes[1:].mean(axis=0, dtype=float)
+    p, excess = _p_values(changes), changes[0] - changes[1:].mean(axis=0, dtype=float)
     fold = first.mean(axis=1) - second.mean(axis=1)
     columns = {"score": excess.clip(0), "p": p, "q": fdr(p), "change": changes[0].astype(float), "log2_fold": fold}
     tests = pd.DataFrame(columns, genes).iloc[np.argsort(-excess, kind="stable")]
@@ -213,10 +205,8 @@ def differential_expression(first: Any, second: Any, batch: Batch = None) -> pd.
     and for pairs it is the paired t test. Gives `log2_fold`, `t`, `p` and `q` by gene, the largest |t| first.
     """
     first, second = _checked(first, second)
-    plan = design(first.columns, second.columns, batch)
-    first, second = first[plan.first], second[plan.second]
-    if plan.batches is not None:  # a patient's two samples may lie in two batches
-        first, second = _without_batches(first, second, plan.batches)
+    plan = Design(first.columns, second.columns, batch)
+    first, second = plan.without_batches(first[plan.first], second[plan.second])  # a pair may lie in two batches
     sizes = np.bincount(plan.blocks)[plan.blocks]
     is_first = np.arange(len(sizes)) < first.shape[1]
     x = is_first - np.bincount(plan.blocks, is_first)[plan.blocks] / sizes  # zero where a block holds one group alone
@@ -236,9 +226,7 @@ def differential_expression(first: Any, second: Any, batch: Batch = None) -> pd.
 
 
 def differential_correlation(first: Any, second: Any) -> pd.Series:
-    """A baseline without clusters or a test, after DGCA (McKenzie et al. 2016). By gene, largest first: the mean
-    absolute difference between the groups in the Fisher z of its Spearman correlations, in standard errors.
-    """
+    """A baseline after DGCA (McKenzie et al. 2016): the mean change of a gene's correlations, in standard errors."""
     first, second = _varying(*_checked(first, second))
     ranks, count = [_ranks(group).to_numpy() for group in (first, second)], len(first)
 
@@ -249,6 +237,75 @@ def differential_correlation(first: Any, second: Any) -> pd.Series:
     noise = np.sqrt(sum(1.06 / (z.shape[1] - 3) for z in ranks))  # Spearman's z varies 6% more than Pearson's
     change = np.concatenate(thread_map(block, range(0, count, _BLOCK))) / noise
     return pd.Series(change, first.index, name="differential_correlation").sort_values(ascending=False, kind="stable")
+
+
+class Design:
+    """Which samples can be exchanged: those of one name, which are a patient's, and the rest within their batch."""
+
+    def __init__(self, first: pd.Index, second: pd.Index, batch: Batch) -> None:
+        pairs, left_out = first.intersection(second), ""
+        smaller, larger = sorted([len(first), len(second)])
+        if larger >= 2 * smaller and 2 * len(pairs) > smaller:
+            # Swaps within these pairs would leave the large group almost as it is, and the test almost without power.
+            first, second = (names.drop(pairs) if len(names) == larger else names for names in (first, second))
+            left_out = f"; {len(pairs):,} samples of the larger group are left out, as their patients are in the other"
+            pairs = pairs[:0]
+        self.first, self.second, self.batches = first, second, None if batch is None else _batches(first, second, batch)
+        names = first.append(second)
+        paired = names.isin(pairs)
+        self.blocks = blocks = np.zeros(len(names), int) if self.batches is None else pd.factorize(self.batches)[0]
+        blocks[paired] = len(names) + pairs.get_indexer(names[paired])
+        sizes, of_first = np.bincount(blocks), np.bincount(blocks, np.arange(len(names)) < len(first))
+        ways = special.gammaln(sizes + 1) - special.gammaln(of_first + 1) - special.gammaln(sizes - of_first + 1)
+        if batch is not None and ways.sum() < np.log(_FEWEST_ARRANGEMENTS):
+            raise InputError("the groups cannot be told from `batch`: too few batches hold samples of both")
+        free = "among all samples" if self.batches is None else f"within {self.batches.nunique():,} batches"
+        within = [f"within {len(pairs):,} patients"] * bool(len(pairs)) + [free] * (not paired.all())
+        self.text = f"labels are shuffled {', and otherwise '.join(within)}{left_out}"
+
+    def shuffles(self, count: int, seed: int) -> np.ndarray:
+        """Orders of the samples, the true one first. The leading `len(first)` of each make the first group."""
+        seats = np.argsort(self.blocks, kind="stable")
+        orders = np.tile(np.arange(len(seats)), (count + 1, 1))
+        orders[1:, seats] = np.argsort(self.blocks + np.random.default_rng(seed).random((count, len(seats))), axis=1)
+        return orders
+
+    def without_batches(self, first: pd.DataFrame, second: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+        if self.batches is None:
+            return first, second
+        both, size = pd.concat([first, second], axis=1, ignore_index=True), first.shape[1]
+        with threadpool_limits(1, "blas"):
+            both = correct_batches(both, self.batches, pd.Series(both.columns < size))
+        return both.iloc[:, :size].set_axis(first.columns, axis=1), both.iloc[:, size:].set_axis(second.columns, axis=1)
+
+
+def _batches(first: pd.Index, second: pd.Index, batch: Any) -> pd.Series:
+    given = batch if isinstance(batch, tuple) else (batch, batch)
+    if len(given) != 2 or not all(isinstance(labels, pd.Series) and labels.index.is_unique for labels in given):
+        raise InputError("batch must be a Series that names each sample once, or a pair of them, one for each group")
+    labels = pd.concat([given[0].reindex(first).astype(object), given[1].reindex(second).astype(object)])
+    if (missing := labels.isna()).any():
+        raise InputError(f"{missing.sum():,} samples have no `batch`: {a_few(labels.index[missing])}")
+    return labels.astype(str).reset_index(drop=True)
+
+
+def _p_values(scores: np.ndarray) -> np.ndarray:
+    """Each gene's p, from scores x genes whose first row is of the true labels and the others of shuffles.
+
+    Genes move together, so one unlucky split raises many scores at once. Each row's general level is therefore taken
+    off, but no more of it than chance can give. All genes' standardised scores then make one null distribution, which
+    reaches far smaller p-values than one gene's shuffles could.
+    """
+    z = _standard(np.log(np.maximum(scores, 1e-12), dtype=np.float32))
+    level = np.quantile(z, _LEVEL, axis=1)
+    z = _standard(z - np.minimum(level, np.quantile(level[1:], _CHANCE))[:, None].astype(np.float32))
+    null = np.sort(z[1:], axis=None)
+    p = (1 + null.size - np.searchsorted(null, z[0])) / (1 + null.size)
+    return np.where(scores[0] > 1e-12, p, 1.0)
+
+
+def _standard(values: np.ndarray) -> np.ndarray:
+    return (values - values.mean(axis=0)) / np.maximum(values.std(axis=0), 1e-3)
 
 
 class _Correlator:
@@ -284,20 +341,16 @@ def _checked(first: Any, second: Any) -> tuple[pd.DataFrame, pd.DataFrame]:
     groups = {"first": as_expression(first), "second": as_expression(second)}
     for name, group in groups.items():
         if group.shape[1] < MIN_GROUP:
-            raise InputError(
-                f"the {name} group has {group.shape[1]} samples, too few to compare correlations: "
-                f"at least {MIN_GROUP} are needed, and 50 for good power"
-            )
+            needed = f"at least {MIN_GROUP} are needed, and 50 for good power"
+            raise InputError(f"the {name} group has {group.shape[1]} samples, too few to compare: {needed}")
         for what, labels in (("genes", group.index), ("samples", group.columns)):
             if labels.has_duplicates:
                 raise InputError(f"the {name} group names these {what} twice: {a_few(labels[labels.duplicated()])}")
         if len(words := group.columns.difference(group.select_dtypes("number").columns, sort=False)):
             raise InputError(f"the {name} group has columns that are not numbers: {a_few(words)}")
         if (gaps := ~np.isfinite(group.astype(float)).all(axis=1)).any():
-            raise InputError(
-                f"the {name} group has missing or infinite values ({a_few(group.index[gaps])}): "
-                "drop those genes, or fill the gaps with `preprocess.impute`"
-            )
+            remedy = "drop those genes, or fill the gaps with `preprocess.impute`"
+            raise InputError(f"the {name} group has missing or infinite values ({a_few(group.index[gaps])}): {remedy}")
     first, second = groups.values()
     genes = pd.Index(sorted(first.index.intersection(second.index, sort=False), key=str), name="gene")
     if genes.empty:
@@ -310,13 +363,6 @@ def _varying(first: pd.DataFrame, second: pd.DataFrame) -> tuple[pd.DataFrame, p
     if varies.sum() < _FEWEST_GENES:
         raise InputError(f"{varies.sum()} genes vary in both groups; clusters need at least {_FEWEST_GENES}")
     return first[varies], second[varies]
-
-
-def _without_batches(first: pd.DataFrame, second: pd.DataFrame, batches: pd.Series) -> list[pd.DataFrame]:
-    both = pd.concat([first, second], axis=1, ignore_index=True)
-    is_first = both.columns < first.shape[1]
-    both = correct_batches(both, batches, pd.Series(is_first))
-    return [both.loc[:, own].set_axis(group.columns, axis=1) for own, group in ((is_first, first), (~is_first, second))]
 
 
 def _ranks(group: pd.DataFrame) -> pd.DataFrame:

@@ -1,5 +1,4 @@
 """Graphlet orbits, the distances built on them, and random network models."""
 
-from omicslib.graphlets.distances import *
 from omicslib.graphlets.models import *
 from omicslib.graphlets.orbits import *

@@ -1,16 +1,16 @@
 """The seven random network models that the iCell paper compares its networks with, and whether one of them fits."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.spatial import KDTree
 
 from omicslib.base.parallel import thread_map
 from omicslib.errors import InputError, require_count
 from omicslib.graphlets import _kernels
-from omicslib.graphlets.distances import correlation_distances, correlation_matrix
-from omicslib.graphlets.orbits import orbit_counts
+from omicslib.graphlets.orbits import correlation_distances, correlation_matrix, orbit_counts
 from omicslib.network import Network
 
 __all__ = ["MODELS", "fit_test", "model_distances", "random_network"]
@@ -78,20 +78,13 @@ def model_distances(
     if exact and replicates < MIN_REPLICATES:
         raise InputError(f"with {replicates} replicates no model can be rejected at p = 0.05: use {MIN_REPLICATES}")
     observed = correlation_matrix(orbit_counts(network))
-    seeds = np.random.default_rng(seed).integers(2**62, size=(replicates, len(MODELS)))
-    jobs = [(model, i) for model in MODELS for i in range(replicates)]
+    streams = np.random.default_rng(seed).integers(2**62, size=(replicates, len(MODELS)))
 
-    def signature(job: tuple[str, int]) -> pd.DataFrame:
-        model, i = job
-        return correlation_matrix(orbit_counts(random_network(network, model, seeds[i, MODELS.index(model)])))
+    def distances(model: str, seeds: np.ndarray) -> pd.DataFrame:
+        drawn = thread_map(lambda s: correlation_matrix(orbit_counts(random_network(network, model, s))), seeds, model)
+        return correlation_distances({"data": observed} | {f"{model} {i}": each for i, each in enumerate(drawn, 1)})
 
-    drawn = dict(zip(jobs, thread_map(signature, jobs, "random networks"), strict=True))
-    return {
-        model: correlation_distances(
-            {"data": observed} | {f"{model} {i + 1}": drawn[model, i] for i in range(replicates)}
-        )
-        for model in MODELS
-    }
+    return {model: distances(model, own) for model, own in zip(MODELS, streams.T, strict=True)}
 
 
 def fit_test(distances: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
@@ -168,8 +161,6 @@ def _geometric_duplication(network: Network, rng: np.random.Generator) -> np.nda
 
 
 def _closest_pairs(points: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    from scipy.spatial import KDTree
-
     def lengths(pairs: np.ndarray) -> np.ndarray:
         return np.sqrt(sum((axis[pairs[:, 0]] - axis[pairs[:, 1]]) ** 2 for axis in points.T.copy()))
 
@@ -190,7 +181,7 @@ def _scale_free(network: Network, rng: np.random.Generator) -> np.ndarray:
 
 def _scale_free_duplication(network: Network, rng: np.random.Generator) -> np.ndarray:
     n, m = len(network.genes), network.n_edges
-    ends = np.empty(_room(m), dtype=np.int32)
+    ends = _room(m)
     return ends.reshape(-1, 2)[: _kernels.duplicate(n, m, min(0.5, m / n), ends, rng)]
 
 
@@ -209,16 +200,16 @@ def _sticky(network: Network, rng: np.random.Generator) -> np.ndarray:
     while high > 1.001 * low:
         middle = np.sqrt(low * high)
         low, high = (middle, high) if expected_edges(middle) < network.n_edges else (low, middle)
-    ends = np.empty(_room(network.n_edges), dtype=np.int32)
+    ends = _room(network.n_edges)
     return order[ends.reshape(-1, 2)[: _kernels.stick(falling * np.sqrt(high), ends, rng)]]
 
 
-def _room(edges: int) -> int:
+def _room(edges: int) -> np.ndarray:
     """Ends enough for a model whose number of edges varies: twice as many as it aims at, and more if that is few."""
-    return 4 * edges + 200
+    return np.empty(4 * edges + 200, dtype=np.int32)
 
 
-_MODELS: dict[str, Callable[[Network, np.random.Generator], np.ndarray]] = {
+_MODELS = {
     "ER": _uniform,
     "ER-DD": _same_degrees,
     "GEO": _geometric,

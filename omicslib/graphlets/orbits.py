@@ -1,17 +1,23 @@
-"""How often each gene takes each place in the connected subgraphs of two to four genes."""
+"""How often each gene takes each place in the subgraphs of two to four genes, and the distances built on that."""
+
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.spatial.distance import pdist, squareform
 
-from omicslib.errors import InputError
+from omicslib.errors import InputError, a_few
 from omicslib.graphlets import _kernels
 from omicslib.network import Network
 
-__all__ = ["orbit_counts"]
+__all__ = ["correlation_distances", "correlation_matrix", "orbit_counts", "orbit_distance"]
 
 MAX_DEGREE = 2_000_000  # the cube of a larger degree overflows int64
 MAX_PATHS = 20_000_000_000  # the sum over the edges of the smaller degree; a few minutes of counting
+# The 11 orbits that do not follow from the others (Yaveroğlu et al. 2014), each with the number of orbits that affect
+# it (Milenković and Pržulj 2008).
+_AFFECTED_BY = pd.Series([1, 2, 2, 3, 4, 3, 3, 4, 3, 4, 4], index=[f"o{i}" for i in (0, 1, 2, *range(4, 12))])
 
 
 def orbit_counts(network: Network) -> pd.DataFrame:
@@ -63,40 +69,25 @@ def orbit_counts(network: Network) -> pd.DataFrame:
     neighbours, later = _kernels.renumber(indptr, indices, order, rank, start)
     ahead = start[1:] - later
     if (paths := int(ahead @ d)) > MAX_PATHS:
-        raise InputError(
-            f"the network is too dense to count orbits: {paths:.1e} paths, and the limit is {MAX_PATHS:.0e}"
-        )
+        raise InputError(f"the network is too dense to count orbits: {paths:.1e} paths, of {MAX_PATHS:.0e} at most")
 
-    cycles, cliques, opposite = np.zeros((3, len(d)), dtype=np.int64)
+    cycles, o14, opposite = np.zeros((3, len(d)), dtype=np.int64)
     shared = np.zeros(len(neighbours), dtype=np.int32)
     _kernels.cycles_and_triangles(start, later, neighbours, cycles, shared)
-    _kernels.cliques_and_diamonds(start, later, neighbours, shared, int(ahead.max(initial=0)), cliques, opposite)
+    _kernels.cliques_and_diamonds(start, later, neighbours, shared, int(ahead.max(initial=0)), o14, opposite)
 
     def over_edges(values: np.ndarray) -> sparse.csr_array:
         return sparse.csr_array((values, neighbours.view(np.int32), start.view(np.int32)), shape=(len(d), len(d)))
 
-    triangles = shared.astype(np.int64)
-    counts = _induced(d, over_edges(np.ones_like(triangles)), over_edges(triangles), cycles, cliques, opposite)
-    return pd.DataFrame(counts[rank], index=network.genes, columns=[f"o{i}" for i in range(15)])
-
-
-def _induced(
-    d: np.ndarray,
-    edges: sparse.csr_array,
-    shared: sparse.csr_array,
-    cycles: np.ndarray,
-    o14: np.ndarray,
-    opposite: np.ndarray,
-) -> np.ndarray:
-    """Solve for the orbits from the densest down. `shared` holds the number of triangles on each edge."""
-    ones = np.ones_like(d)
-    o3 = shared @ ones // 2
+    # The other orbits are solved for from the densest down. `triangles` holds their number on each edge.
+    triangles, ones = over_edges(shared.astype(np.int64)), np.ones_like(d)
+    edges = over_edges(np.ones_like(triangles.data))
+    o3 = triangles @ ones // 2
     onward = edges @ (d - 1)
-    squares = sparse.csr_array((shared.data**2, shared.indices, shared.indptr), shape=shared.shape) @ ones
-    o13 = squares // 2 - o3 - 3 * o14
+    o13 = over_edges(triangles.data**2) @ ones // 2 - o3 - 3 * o14
     o12 = opposite - o3 - 3 * o14
     o11 = o3 * (d - 2) - 2 * o13 - 3 * o14
-    o10 = shared @ (d - 2) - 2 * o12 - 2 * o13 - 6 * o14
+    o10 = triangles @ (d - 2) - 2 * o12 - 2 * o13 - 6 * o14
     o9 = edges @ o3 - 2 * o3 - 2 * o12 - 3 * o14
     o8 = cycles - o12 - o13 - 3 * o14
     o7 = d * (d - 1) * (d - 2) // 6 - o11 - o13 - o14
@@ -105,4 +96,75 @@ def _induced(
     o4 = edges @ onward - d * (d - 1) - 2 * o3 - 2 * o8 - 2 * o9 - o10 - 4 * o12 - 2 * o13 - 6 * o14
     o2 = d * (d - 1) // 2 - o3
     o1 = onward - 2 * o3
-    return np.column_stack([d, o1, o2, o3, o4, o5, o6, o7, o8, o9, o10, o11, o12, o13, o14])
+    counts = np.column_stack([d, o1, o2, o3, o4, o5, o6, o7, o8, o9, o10, o11, o12, o13, o14])
+    return pd.DataFrame(counts[rank], index=network.genes, columns=[f"o{i}" for i in range(15)])
+
+
+def orbit_distance(counts_a: pd.DataFrame, counts_b: pd.DataFrame) -> pd.Series:
+    r"""How differently each gene is wired in two networks: the graphlet degree vector distance, in [0, 1).
+
+    For a gene with counts :math:`a_i` and :math:`b_i` of the 11 non-redundant orbits, this is the weighted mean of
+    :math:`|\log(a_i + 1) - \log(b_i + 1)| / \log(\max(a_i, b_i) + 2)`.
+    The weight is :math:`1 - \log o_i / \log 73`, where :math:`o_i` orbits affect orbit i.
+
+    Parameters
+    ----------
+    counts_a, counts_b
+        What `orbit_counts` returns for each network.
+
+    Returns
+    -------
+    The distance of each gene that both tables have, in the order of the first.
+
+    References
+    ----------
+    Malod-Dognin et al. (2019), Nature Communications 10, 805, equations 15 and 16.
+
+    Examples
+    --------
+    >>> from omicslib import Network, graphlets
+    >>> before = graphlets.orbit_counts(Network.from_edges([("A", "B"), ("C", "D")]))
+    >>> after = graphlets.orbit_counts(Network.from_edges([("A", "B"), ("C", "D"), ("D", "E")]))
+    >>> orbit_distance(before, after).round(3).to_dict()
+    {'A': 0.0, 'B': 0.0, 'C': 0.063, 'D': 0.098}
+    """
+    genes = counts_a.index[counts_a.index.isin(counts_b.index)]
+    if genes.empty:
+        raise InputError(f"the two networks share no gene: {a_few(counts_a.index)} against {a_few(counts_b.index)}")
+    a, b = (_non_redundant(counts)[counts.index.get_indexer(genes)] for counts in (counts_a, counts_b))
+    weights = 1 - np.log(_AFFECTED_BY.to_numpy()) / np.log(73)
+    apart = np.abs(np.log1p(a) - np.log1p(b)) / np.log(np.maximum(a, b) + 2)
+    return pd.Series((apart * weights).sum(axis=1) / weights.sum(), index=genes, name="distance")
+
+
+def correlation_matrix(counts: pd.DataFrame) -> pd.DataFrame:
+    """A network's signature: Spearman's correlation, over its genes, between the 11 non-redundant `orbit_counts`.
+
+    One more gene, with every count 1, keeps the correlation defined for an orbit that never occurs (Yaveroğlu et al.
+    2014). An orbit that is 1 for every gene is still constant, and correlates with no other.
+    """
+    values = np.vstack([_non_redundant(counts), np.ones(len(_AFFECTED_BY))])
+    ranks = pd.DataFrame(values).rank().to_numpy() - (len(values) + 1) / 2
+    products = np.einsum("gi,gj->ij", ranks, ranks)
+    lengths = np.sqrt(np.where(products.diagonal() > 0, products.diagonal(), 1))
+    correlations = np.clip(products / np.outer(lengths, lengths), -1, 1)
+    np.fill_diagonal(correlations, 1)
+    return pd.DataFrame(correlations, index=_AFFECTED_BY.index.rename("orbit"), columns=_AFFECTED_BY.index)
+
+
+def correlation_distances(matrices: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """GCD-11 between every two networks: the Euclidean distance between their `correlation_matrix`'s upper halves."""
+    if not matrices:
+        raise InputError("there is no network to compare")
+    upper = [matrix.to_numpy()[np.triu_indices(len(matrix), 1)] for matrix in matrices.values()]
+    return pd.DataFrame(squareform(pdist(upper)), index=list(matrices), columns=list(matrices))
+
+
+def _non_redundant(counts: pd.DataFrame) -> np.ndarray:
+    if counts.index.has_duplicates:
+        raise InputError(f"the orbit counts name these genes twice: {a_few(counts.index[counts.index.duplicated()])}")
+    values = counts.reindex(columns=_AFFECTED_BY.index).to_numpy(dtype=float)
+    usable = (np.isfinite(values) & (values >= 0)).all(axis=0)
+    if not usable.all():
+        raise InputError(f"the counts of these orbits are missing or negative: {a_few(_AFFECTED_BY.index[~usable])}")
+    return values

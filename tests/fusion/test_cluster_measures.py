@@ -38,7 +38,7 @@ def test_enrichment_equals_fishers_test_corrected_over_all_pairs():
 
 
 def test_enrichment_refuses_sets_of_other_genes_and_genes_without_a_cluster():
-    with pytest.raises(InputError, match="is in a gene set"):
+    with pytest.raises(InputError, match="share no gene"):
         fusion.enriched_sets(pd.Series({"A": 0, "B": 1}), {"s": {"C"}})
     with pytest.raises(InputError, match="no cluster: B"):
         fusion.enriched_sets(pd.Series({"A": 0, "B": np.nan}), {"s": {"A", "B"}})

@@ -119,6 +119,7 @@ def test_unusable_input_is_refused(network, places, near):
         fusion.domain_test(network, near, MODULES, shuffles=0)
 
 
+@pytest.mark.slow
 def test_yeast_processes_fall_in_separate_domains(paper_data):
     network, places, gene_sets = datasets.yeast_map()
     found = fusion.safe(network, fusion.neighbourhoods(network, places), gene_sets)

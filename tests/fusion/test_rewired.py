@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from omicslib import InputError, Network, datasets, fusion, graphlets
-from omicslib.fusion._nulls import turnover_p
+from omicslib.fusion.rewired import turnover_p
 
 
 @pytest.fixture(scope="module")
@@ -98,7 +98,7 @@ def test_edges_are_counted_and_a_gene_without_any_is_left_out():
     [
         ({"method": "cosine"}, "method must be"),
         ({"starts": 1}, "starts must be"),
-        ({"starts": 10**6}, "limit"),
+        ({"starts": 10**6}, "to 1,000"),
         ({"k": 9}, "only 3 genes"),
         ({"seed": -1}, "seed must be"),
         ({"control_layers": {"GI": Network.from_edges([("A", "B")])}}, "same layers"),

@@ -8,7 +8,7 @@ from scipy.stats import rankdata, spearmanr, ttest_ind, ttest_rel, zscore
 from threadpoolctl import threadpool_limits
 
 from omicslib import InputError, Network, fusion
-from omicslib.fusion._nulls import design
+from omicslib.fusion.two_groups import Design
 from tests.benchmarks.bench_two_groups import simulated, subtypes
 
 BEFORE = np.arange(300) % 6
@@ -134,14 +134,14 @@ def test_a_shuffle_keeps_patients_and_batches_together():
     first, second = pd.Index([*"pq", *"abcdefgh"]), pd.Index([*"qp", *"ijklmnor"])
     batch = pd.Series({name: ord(name) % 2 for name in first.union(second)})
     names = first.append(second).to_numpy()
-    orders = design(first, second, batch).shuffles(200, 0)
+    orders = Design(first, second, batch).shuffles(200, 0)
     assert (orders[0] == np.arange(20)).all() and (np.sort(orders) == np.arange(20)).all()
     assert (names[orders[:, :2]] == ["p", "q"]).all() and set(orders[:, 0]) == {0, 11}
     assert (batch.to_numpy()[batch.index.get_indexer(names)][orders] == batch[names].to_numpy()).all()
 
 
 def test_few_pairs_in_a_large_group_are_left_out_of_it():
-    plan = design(pd.RangeIndex(100), pd.RangeIndex(20), None)
+    plan = Design(pd.RangeIndex(100), pd.RangeIndex(20), None)
     assert (list(plan.first), len(plan.second)) == (list(range(20, 100)), 20)
     assert "20 samples of the larger group are left out" in plan.text
 
