@@ -161,6 +161,9 @@ def topology(report: Report, tissue: Tissue, every_fit: Table, nearest: Table, a
         f"other and with random networks from seven models: {report.parameters['replicates']} of each in {tissue}"
         f"{others}. In the first, a model's fit was tested by the rank of the real network's mean distance."
     )
+    if max(len(tissue.expressed(state)) for state in tissue.states) > (core := report.parameters["core_genes"]):
+        report.methods(f"Before the fusion, the networks were cut to their {core:,} best-connected genes.")
+        report.caution(f"Only the {core:,} best-connected genes were used: raise `core_genes` for all.")
     report.check("Planted modules are not ER wiring (p)", fits["p"]["union, cancer", "ER"], at_most=0.05)
     if report.judging:
         icells, ratios = every_fit.query("network.str.startswith('iCell')"), away / nearest["control's iCell"]

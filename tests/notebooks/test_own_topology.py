@@ -22,11 +22,11 @@ def run(tmp_path, run_notebook):
 
 
 def test_topology_of_layers_without_a_control(run):
-    folder = run("12", replicates=19)
+    folder = run("12", replicates=19, core_genes=100)
     networks = pd.read_table(folder / "networks.tsv", index_col=0)
     assert networks.index.tolist() == [f"{kind}, cancer" for kind in ("iCell", "binding", "coupling", "union")]
-    assert networks.loc["binding, cancer", "edges"] == nx.planted_partition_graph(3, 40, 0.3, 0.01, seed=0).size()
-    assert networks.loc["iCell, cancer", "genes"] == 120
+    assert networks.loc["iCell, cancer", "genes"] == 100
+    assert "100 best-connected genes" in (folder / "methods.txt").read_text()
     assert pd.read_table(folder / "model_fits.tsv").notna().all(axis=None)
     assert len(json.loads((folder / "report.json").read_text())["skipped"]) == 1
 
