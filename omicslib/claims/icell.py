@@ -75,8 +75,8 @@ def _enrichment(report: Report, percent: Table, tissue: Tissue) -> None:
     if report.judging:
         lead = mean["iCell"] - mean[singles].max(axis=1)
         over_all = (mean["iCell"] - mean.drop(columns="iCell").max(axis=1))[published]
-        both = "a lead of {kegg:z.1f} percentage points in KEGG, and {go:z.1f} in GO".format
-        pairs = "a lead of {reactome:z.1f} percentage points in Reactome, and {go:z.1f} in GO".format(**over_all)
+        both = "{kegg:+z.1f} percentage points from the best layer in KEGG, and {go:+z.1f} in GO".format
+        pairs = "{reactome:+z.1f} points from the best other in Reactome, and {go:+z.1f} in GO".format(**over_all)
         scaled = f"with unit columns, {ahead[unit]} of {states}: {lead[unit, main]:+.1f} points from the best layer"
         worse = lead[published][["kegg", "go"]].min()
         report.claims(
