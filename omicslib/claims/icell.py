@@ -21,6 +21,8 @@ _NAMED = {"breast": "CD300LD", "prostate": "NPIPA8", "lung": "H6PD", "colorectal
 _ITS_CANCERS = ["lung", "liver", "pancreatic", "head and neck", "stomach", "renal", "cervical", "ovarian"]
 NUDT8_AS_PRINTED = pd.Series([0.0412, 0.0269, 0.0311, 0.00236, 0.047, 0.00037, 0.00726, 0.0269], _ITS_CANCERS)
 _OF_CANCER = "cancer|carcinoma|cell cycle|mitotic|DNA replication|repair|apoptosis|p53"
+_FOLD = "{fold:.2f}-fold enriched (p = {p:.2g})".format
+_MATCHED = "{fold_matched:.2f}-fold against degree-matched genes (p = {p_matched:.2g})".format
 _FDR = "The false discovery rate was held to 5% (Benjamini and Hochberg 1995)."
 
 
@@ -159,7 +161,7 @@ def topology(report: Report, tissue: Tissue, every_fit: Table, nearest: Table, a
         f"{_fused(report, tissue)} "
         "Networks were compared by the graphlet correlation distance over 11 orbits (Yaveroğlu et al. 2014), with each "
         f"other and with random networks from seven models: {report.parameters['replicates']} of each in {tissue}"
-        f"{others}. In the first, a model's fit was tested by the rank of the real network's mean distance."
+        f"{others}. In {tissue}, a model's fit was tested by the rank of the real network's mean distance."
     )
     if max(len(tissue.expressed(state)) for state in tissue.states) > (core := report.parameters["core_genes"]):
         report.methods(f"Before the fusion, the networks were cut to their {core:,} best-connected genes.")
@@ -220,7 +222,7 @@ def functional_map(
         report.claims(yeast_processes=tables["homes"]["published layout"].count())
     if report.checking and case.truth is not None:
         modules = pd.crosstab(first.genes[first.genes > 0], case.truth["module"])
-        purity = modules.max(axis=1).sum() / modules.sum(axis=None)
+        purity = modules.max(axis=1).sum() / (first.genes > 0).sum()
         report.check("Share of coloured genes that are in their domain's main planted module", purity, at_least=0.7)
         report.check("The planted domains beat shuffled names on every layout (p)", tests["p"].max(), at_most=0.05)
 
@@ -260,13 +262,8 @@ def rewired_genes(
     called = partners[first]["q"] <= 0.05
     _metric(report, "passing", called.sum(), "Genes of the first tissue whose partner score has q at most 0.05")
     if (by_network := tables["drivers_by_network"]) is not None:
-        icell = by_network.xs("iCell", level="list")
-        for name, row in icell.iterrows():
-            _driver_folds(report, row, str(name))
-        report.finding(
-            f"The paper's long list is enriched in known drivers in {_count(icell['p'])}, and in "
-            f"{_count(icell['p_matched'])} against genes with as many edges."
-        )
+        for name, row in by_network.xs("iCell", level="list").iterrows():
+            _drivers(report, row, f"most rewired in {found[str(name)]} by the paper's score", str(name))
     if report.judging:
         _driver_claims(report, tables, first)
         _shortlist_claims(report, tissue, published, tables, partners)
@@ -358,16 +355,11 @@ def pan_cancer(
     if rates is not None:
         report.table("drivers", rates, 0, "Known drivers in each long list")
         row, everywhere = rates.loc["Graphlet distance"], overall.iloc[0]
-        fold, matched = "{fold:.2f}-fold (p = {p:.2g})".format, "{fold_matched:.2f}-fold (p = {p_matched:.2g})".format
-        report.finding(
-            f"The {row['tested']:.0f} least rewired hold {counted(int(row['hits']), 'known driver')}. That is "
-            f"{fold(**row)} against all, and {matched(**row)} against genes with as many edges."
-        )
-        _driver_folds(report, row)
-        hubs = f"degree-matched: {matched(**row)}; degree alone gives {rates['fold']['Degree alone']:.1f}-fold"
+        _drivers(report, row, "least rewired")
+        hubs = f"{_MATCHED(**row)}; degree alone gives {rates['fold']['Degree alone']:.1f}-fold"
         report.claims(
-            expressed_drivers=Measured(everywhere["p"], fold(**everywhere), f"degree-matched: {matched(**everywhere)}"),
-            least_drivers=Measured(row["p"], f"{row['hits']:.0f} drivers, {fold(**row)}", hubs),
+            expressed_drivers=Measured(everywhere["p"], _FOLD(**everywhere), _MATCHED(**everywhere)),
+            least_drivers=Measured(row["p"], f"{row['hits']:.0f} drivers, {_FOLD(**row)}", hubs),
             beyond_degree=row["p_matched"],
         )
     if report.judging:
@@ -402,7 +394,7 @@ def two_groups(
         higher = "".join(f" Clearly higher in {label}: {a_few(side[:5], 5)}." for label, side in sides if len(side))
         folds = tests.query("q <= 0.05")["log2_fold"].abs()
         steady[name] = (folds < 1).mean()
-        report.finding(f"In {name}, {pair}, {len(level):,} of {len(changed[name]):,} genes differ in level.{higher}")
+        report.finding(f"In {name}, {pair}, {_called(changed[name], 'differ in level', 0)}.{higher}")
         remarks = f" Of those, {steady[name]:.0%} change less than twofold in level." * bool(len(folds))
         remarks += " With so many passing, choose among them by score." * (2 * len(folds) > len(tests))
         report.finding(f"In {name}, {_called(tests, 'are rewired')}.{remarks}")
@@ -463,7 +455,9 @@ def _rewiring_methods(report: Report, pair: Groups, result: GroupComparison, shu
     )
 
 
-def _driver_folds(report: Report, row: pd.Series, of: str = "") -> None:
+def _drivers(report: Report, row: pd.Series, genes: str, of: str = "") -> None:
+    hits = counted(int(row["hits"]), "known driver")
+    report.finding(f"The {row['tested']:.0f} {genes} hold {hits}: {_FOLD(**row)}, and {_MATCHED(**row)}.")
     report.methods("Known drivers were counted by the hypergeometric test, and against degree-matched genes.")
     _metric(report, "driver_fold", row["fold"], "Known drivers in the published long list, over their usual share", of)
     _metric(report, "driver_fold_matched", row["fold_matched"], "The same, over that of degree-matched genes", of)
@@ -478,9 +472,9 @@ def _rand(one: pd.Series, other: pd.Series) -> float:
     return fusion.stability(pd.concat([one, other[one.index]], axis=1), 2)["rand"]
 
 
-def _called(tests: Table, what: str) -> str:
+def _called(tests: Table, what: str, named: int = 5) -> str:
     genes = tests.index[tests["q"] <= 0.05]
-    leaders = f", led by {a_few(genes[:5], 5)}" * bool(len(genes))
+    leaders = f", led by {a_few(genes[:named], named)}" * bool(len(genes[:named]))
     return f"{len(genes):,} of {len(tests):,} genes {what} (q ≤ 0.05){leaders}"
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from omicslib.base.parallel import thread_map
-from omicslib.errors import InputError, a_few, require_count
+from omicslib.errors import InputError, a_few, require_count, require_unique
 from omicslib.fusion.factorisation import Fusion, fuse
 from omicslib.fusion.layers import Layers
 from omicslib.stats.enrichment_tests import fdr, overlap_p
@@ -79,8 +79,7 @@ def enriched_percent(clusterings: pd.DataFrame, gene_sets: GeneSets) -> pd.Serie
 
 def membership(genes: pd.Index, gene_sets: GeneSets) -> tuple[pd.Index, sparse.csr_array]:
     """The names of the sets that hold any of `genes`, and genes x those sets."""
-    if genes.has_duplicates:
-        raise InputError(f"these genes are named twice: {a_few(genes[genes.duplicated()])}")
+    require_unique(genes, "these genes are named")
     position = {gene: i for i, gene in enumerate(genes)}
     held = {name: {position[gene] for gene in gene_sets[name] if gene in position} for name in sorted(gene_sets)}
     if not (held := {name: rows for name, rows in held.items() if rows}):

@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.sparse.linalg import eigsh
 from threadpoolctl import threadpool_limits
 
-from omicslib.errors import InputError, a_few, require_count
+from omicslib.errors import InputError, a_few, require_count, require_unique
 from omicslib.fusion.layers import Layers, align
 from omicslib.network import Network
 
@@ -217,8 +217,7 @@ def first_factor(
 
 
 def _given(start: pd.DataFrame, genes: pd.Index) -> np.ndarray:
-    if start.index.has_duplicates:
-        raise InputError(f"the start names these genes twice: {a_few(start.index[start.index.duplicated()])}")
+    require_unique(start.index, "the start names these genes")
     if len(missing := genes[~genes.isin(start.index)]):
         raise InputError(f"the start has no row for {len(missing):,} of the layers' genes: {a_few(missing)}")
     g = np.array(start.loc[genes].apply(pd.to_numeric, errors="coerce"), dtype=np.float64, order="C")

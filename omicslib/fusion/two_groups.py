@@ -10,7 +10,7 @@ from scipy import sparse, special
 from threadpoolctl import threadpool_limits
 
 from omicslib.base.parallel import thread_map
-from omicslib.errors import InputError, a_few, nearest, require_count
+from omicslib.errors import InputError, a_few, nearest, require_count, require_unique
 from omicslib.fusion.clusters import GeneSets, enriched_sets
 from omicslib.fusion.factorisation import Fusion, fuse
 from omicslib.fusion.layers import Layers, align
@@ -343,9 +343,8 @@ def _checked(first: Any, second: Any) -> tuple[pd.DataFrame, pd.DataFrame]:
         if group.shape[1] < MIN_GROUP:
             needed = f"at least {MIN_GROUP} are needed, and 50 for good power"
             raise InputError(f"the {name} group has {group.shape[1]} samples, too few to compare: {needed}")
-        for what, labels in (("genes", group.index), ("samples", group.columns)):
-            if labels.has_duplicates:
-                raise InputError(f"the {name} group names these {what} twice: {a_few(labels[labels.duplicated()])}")
+        require_unique(group.index, f"the {name} group names these genes")
+        require_unique(group.columns, f"the {name} group names these samples")
         if len(words := group.columns.difference(group.select_dtypes("number").columns, sort=False)):
             raise InputError(f"the {name} group has columns that are not numbers: {a_few(words)}")
         if (gaps := ~np.isfinite(group.astype(float)).all(axis=1)).any():

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 
-from omicslib.errors import InputError, a_few
+from omicslib.errors import InputError, a_few, require_unique
 from omicslib.graphlets import _kernels
 from omicslib.network import Network
 
@@ -161,8 +161,7 @@ def correlation_distances(matrices: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 
 
 def _non_redundant(counts: pd.DataFrame) -> np.ndarray:
-    if counts.index.has_duplicates:
-        raise InputError(f"the orbit counts name these genes twice: {a_few(counts.index[counts.index.duplicated()])}")
+    require_unique(counts.index, "the orbit counts name these genes")
     values = counts.reindex(columns=_AFFECTED_BY.index).to_numpy(dtype=float)
     usable = (np.isfinite(values) & (values >= 0)).all(axis=0)
     if not usable.all():

@@ -43,6 +43,7 @@ def fusion_idea(layers: Mapping[str, Network], g: pd.DataFrame, icell: Network) 
     for ax, (name, network), colour in zip([right, *left], {"iCell": icell, **layers}.items(), _PAPER, strict=False):
         draw_network(network, ax, places, lines=dict.fromkeys(map(tuple, network.edges().to_numpy()), colour))
         ax.set_title(name, color=colour, weight="bold")
+        ax.margins(x=0.2)
     factor_grid(g / g.max(), "G", middle)
     for x, step in ((-0.85, "fuse"), (1.45, "cut")):
         middle.text(x, 0.5, f"{step}\n⟶", transform=middle.transAxes, ha="center", va="center", size=11)
@@ -299,7 +300,7 @@ def cluster_correlations(first: pd.DataFrame, second: pd.DataFrame, labels: Sequ
 def neighbourhood(gene: Any, partners: pd.DataFrame, labels: Sequence[str]) -> Figure:
     """A gene between two columns of its partners, which keep their places in both groups. Colour is correlation."""
     figure, each = panels(2, size=(4.1, 3.4))
-    half, scale = (len(partners) + 1) // 2, ScalarMappable(Normalize(-1.3, 1.3), "RdBu_r")  # light enough to write on
+    half, scale = (len(partners) + 1) // 2, ScalarMappable(Normalize(-1.6, 1.6), "RdBu_r")  # light enough to write on
     places = {name: (i // half - 0.5, -(i % half)) for i, name in enumerate(partners.index)} | {gene: (0, -half / 2)}
     for ax, (_, r), label in zip(each, partners.items(), labels, strict=True):
         fills = r.map(lambda value: to_hex(scale.to_rgba(value)))
