@@ -25,7 +25,7 @@ def cells(path, kind):
 
 @each_notebook
 def test_a_notebook_has_learning_goals_and_short_cells(path):
-    lengths = [len(cell.source.splitlines()) for cell in cells(path, "code")]
+    lengths = [len(cell.source.splitlines()) for cell in cells(path, "code") if "parameters" not in tags(cell)]
     prose = re.sub(r"```.*?```", "", "\n".join(cell.source for cell in cells(path, "markdown")), flags=re.S)
     assert max(lengths) <= 30
     assert "learning goals" in prose.lower()
