@@ -44,9 +44,8 @@ class Cancer:
         if self.mediators is None:
             return pd.Series(dtype=int)
         kinds = self.mediators.aberrant
-        return (kinds["mutation"] if isinstance(kinds, dict) and "mutation" in kinds else self.mediators.events).sum(
-            axis=1
-        )
+        events = kinds["mutation"] if isinstance(kinds, dict) and "mutation" in kinds else self.mediators.events
+        return events.sum(axis=1)
 
     def named(self, values: ByGene, world: str = "") -> ByGene:
         """Values by current symbol. `world` keeps the example's simulations apart, which use the same made-up names."""
@@ -79,12 +78,9 @@ def one_cancer(inputs: Inputs, cohort: str = "BRCA") -> Cancer:
         diffuse = any(map(inputs.paths, ("network", "aberrations", "copy_number", "differential")))
         correlate = any(map(inputs.paths, ("expression", "clinical")))
     else:
-        example = inputs.source == "example"
-        fuse, diffuse, correlate = (
-            example or site in CONTROLS,
-            example or study in somatic.MUTATION_COHORTS,
-            True,
-        )
+        fuse = inputs.source == "example" or site in CONTROLS
+        diffuse = inputs.source == "example" or study in somatic.MUTATION_COHORTS
+        correlate = True
     return Cancer(
         tissue=next(iter(tissues(inputs, site, need="control").values())) if fuse else None,
         mediators=mediator_inputs(inputs, study) if diffuse else None,

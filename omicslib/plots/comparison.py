@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from omicslib.plots.common import COLOURS, GREY, axes, heat_map
+from omicslib.plots.common import COLOURS, GREY, axes, bars, heat_map
 
 __all__ = ["list_hits", "list_overlap", "list_survival", "scorecard"]
 
@@ -33,7 +33,7 @@ def list_overlap(overlap: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 def list_hits(hits: pd.DataFrame, methods: Collection[str], what: str, ax: Axes | None = None) -> Axes:
     """Each list's share of hits as a bar, with what chance would give. Lists that are not `methods` are grey."""
-    ax = _bars(hits["rate"], methods, ax)
+    ax = bars(hits["rate"], hits.index.isin(methods), ax)
     rows = np.arange(len(hits))
     ax.scatter(hits["random"], rows, marker="|", s=170, color="black", label="random candidates", zorder=3)
     if hits["like_degree"].notna().any():
@@ -47,7 +47,7 @@ def list_hits(hits: pd.DataFrame, methods: Collection[str], what: str, ax: Axes 
 
 def list_survival(z: pd.Series, random: pd.Series, methods: Collection[str], ax: Axes | None = None) -> Axes:
     """Each list's mean held-out log-rank z, against the middle 90% of random lists."""
-    ax = _bars(z, methods, ax)
+    ax = bars(z, z.index.isin(methods), ax)
     low, high = random.quantile([0.05, 0.95])
     ax.axvspan(low, high, color=COLOURS[4], alpha=0.25, linewidth=0, zorder=0, label="90% of random lists")
     ax.axvline(0, color="black", linewidth=0.7)
@@ -81,12 +81,4 @@ def scorecard(claims: pd.DataFrame, ax: Axes | None = None, per_row: int = 30) -
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     ax.legend(loc="lower left", bbox_to_anchor=(-0.02, 1), ncols=4, fontsize=9.5)
-    return ax
-
-
-def _bars(values: pd.Series, methods: Collection[str], ax: Axes | None) -> Axes:
-    ax = axes(ax, (6.6, 0.3 * len(values) + 1.1))
-    ax.barh(range(len(values)), values, 0.65, color=[COLOURS[0] if name in methods else GREY for name in values.index])
-    ax.set_yticks(range(len(values)), list(values.index))
-    ax.invert_yaxis()
     return ax
