@@ -10,6 +10,7 @@ from omicslib.cache import cached
 from omicslib.datasets.sources import annotations
 from omicslib.datasets.sources.downloads import FILES, fetch, one_of, read_r
 from omicslib.preprocess import samples, scale
+from omicslib.preprocess.annotations import plates as plates_of
 from omicslib.settings import ENDPOINTS
 from omicslib.stats.calls import significant
 
@@ -45,7 +46,7 @@ def normals(cohort: str) -> pd.DataFrame:
 def plates(cohort: str) -> pd.Series:
     """The plate on which each patient's tumour was sequenced. Empty if the source has no full barcodes."""
     barcodes = _parse(one_of(cohort, COHORTS, "cohort")).columns
-    return samples.tumours(samples.plates(barcodes).to_frame().T).iloc[0].dropna()
+    return samples.tumours(plates_of(barcodes).to_frame().T).iloc[0].dropna()
 
 
 def counts(cohort: str, normal: bool = False) -> pd.DataFrame:
