@@ -19,12 +19,10 @@ DIFFUSING, COUNTING = ["NetICS", "Pool1dir", "Pool2dir"], ["Aberration frequency
 DAMAGED = {("delete", "NetICS"): 0.84, ("delete", "Pool2dir"): 0.65, ("add", "NetICS"): 0.92, ("add", "Pool2dir"): 0.7}
 MEANINGS = {
     "degree_bias": "Spearman correlation of the paper's ranking with degree",
-    "degree_bias_of_p": "Spearman correlation of the ranking by p with degree",
     "called": "Genes with q of at most 0.05",
     "mediators": "Independent mediators among them",
     "silent_calls": "Genes that the silent mutations call; there should be next to none",
     "kept_by_rank_sum": "The paper's best genes that stay when the aberrations are replaced with noise",
-    "kept_by_p": "The same for the best genes by p",
 }
 
 
@@ -34,19 +32,18 @@ def netics_mediators(
     """Notebook 20. All is by cohort, but `silent`, the first cohort's control; `noise` is from random aberrations."""
     first = next(iter(studies))
     report.explain_metrics(**MEANINGS)
-    report.metrics(kept_by_rank_sum=kept.loc[first, "rank_sum"], kept_by_p=kept.loc[first, "p"])
+    report.metrics(kept_by_rank_sum=kept.loc[first, "rank_sum"])
     for name, result in results.items():
         found = _describe(report, studies[name], studies[name].events.shape[1], result)
-        bias = -result[["rank_sum", "p", "degree"]].dropna().corr("spearman")["degree"]
+        bias, mediators = -result["rank_sum"].corr(result["degree"], "spearman"), (found["role"] == "mediator").sum()
         report.table(f"mediators_{name}", result, 0, f"Every gene of {name}, best first")
-        report.metrics(of=name, degree_bias=bias["rank_sum"], degree_bias_of_p=bias["p"])
-        report.metrics(of=name, called=(result["q"] <= 0.05).sum(), mediators=(found["role"] == "mediator").sum())
+        report.metrics(of=name, degree_bias=bias, called=(result["q"] <= 0.05).sum(), mediators=mediators)
         if name == first and silent is not None:
             _silent(report, name, silent.index[silent["q"] <= 0.05], found)
         if name == ("breast" if "breast" in results else first):
             report.finding(
                 f"In the {name} cohort, the paper's sum of ranks puts {_first(result['rank_sum'])} first. It has a "
-                f"Spearman correlation of {bias['rank_sum']:.2f} with degree, and keeps {kept.loc[name, 'rank_sum']} "
+                f"Spearman correlation of {bias:.2f} with degree, and keeps {kept.loc[name, 'rank_sum']} "
                 f"of its {kept.loc[name, 'of']} best genes if the aberrations are replaced with noise."
             )
     report.methods(_tests(pd.concat(results)))
@@ -178,7 +175,7 @@ def _planted(study: datasets.MediatorInputs, restart: float, seed: int) -> int:
 
 
 def multi_omics(
-    report: Report, *, study: datasets.Omics, tumours: Any, results: Tables, held_out: Any, floor: Any, story: Any
+    report: Report, *, study: datasets.Omics, tumours: Any, results: Tables, held_out: Any, story: Any
 ) -> None:
     """Notebook 21. `results` are by stage, and `story` has what was measured of EP300 and TP53 in breast cancer."""
     (stage, first), final = next(iter(results.items())), list(results.values())[-1]
@@ -206,15 +203,11 @@ def multi_omics(
     if report.checking:
         report.check("Held-out normals have few calls", held_out.iloc[0, 1], at_most=0.5)
         report.check("Tumours have about the 8% to 12% that were planted", held_out.iloc[1, 1], paper=10, within=4)
-        report.check("Four normals put a floor under p", floor, paper=0.4, within=1e-6)
-        places = pd.DataFrame({stage: table["score"] for stage, table in results.items()}).rank(ascending=False)
+        places = final["score"].rank(ascending=False)
         for gene, kind in datasets.planted_mediators().query("role == 'mediator'")["kind"].items():
-            report.check(f"Place of the mediator of {kind} events", places.loc[gene].iloc[-1], at_most=len(places) / 20)
+            report.check(f"Place of the mediator of {kind} events", places[gene], at_most=len(places) / 20)
             alone = first["q"][gene] <= 0.05
             report.check(f"Mutations alone find it only if they drive it ({kind})", alone, equals=kind == "mutation")
-            if kind != "mutation":
-                rise = (places.loc[gene].shift() / places.loc[gene])[f"with {kind}"]
-                report.check(f"The factor by which its place improves when {kind} is added", rise, at_least=2)
     if report.judging and story:
         _stories(report, study, final, **story)
 

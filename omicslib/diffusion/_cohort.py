@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from omicslib.errors import InputError, InputWarning, a_few
+from omicslib.errors import InputError, InputWarning, a_few, require_unique
 from omicslib.network import Network
 from omicslib.preprocess.samples import match_patients, tumours
 
@@ -130,8 +130,7 @@ def add_regulators(network: Network, targets: Network) -> Network:
 
 def events(frame: pd.DataFrame, genes: pd.Index, samples: pd.Index, what: str) -> sparse.csc_array:
     """A table of True and False, or 1 and 0, as a matrix over these genes and samples."""
-    if frame.columns.has_duplicates:
-        raise InputError(f"the {what} name these samples twice: {a_few(frame.columns[frame.columns.duplicated()])}")
+    require_unique(frame.columns, f"the {what} name these samples")
     if not (frame.dtypes == np.dtype(bool)).all() and not (valid := frame.isin([0, 1]).to_numpy(dtype=bool)).all():
         row, column = np.argwhere(~valid)[0]
         place = f"{frame.index[row]} in {frame.columns[column]} is {frame.iat[row, column]}"

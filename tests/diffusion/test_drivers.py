@@ -7,7 +7,7 @@ from scipy import stats
 
 from omicslib import InputError, diffusion
 from omicslib.base.folders import bundled
-from omicslib.diffusion import _variants, passengers
+from omicslib.diffusion import drivers, passengers
 from tests.diffusion.controls import as_calls, calls, random_hits
 
 GENES = pd.Index([f"gene {i:04}" for i in range(3000)])
@@ -161,7 +161,7 @@ def test_four_variants_are_enough_if_they_truncate_or_cluster(passenger_variants
 
 def test_the_beta_binomial_tail_is_scipys_where_that_is_exact():
     k, n = np.array([0, 2, 5, 7]), np.array([3, 9, 5, 30])
-    np.testing.assert_allclose(_variants._beyond(k, n, 2.0, 9.0), stats.betabinom.sf(k - 1, n, 2.0, 9.0))
+    np.testing.assert_allclose(drivers._beyond(k, n, 2.0, 9.0), stats.betabinom.sf(k - 1, n, 2.0, 9.0))
 
 
 @pytest.mark.parametrize(
