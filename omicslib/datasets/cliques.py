@@ -56,11 +56,7 @@ def beside_published(rows: Mapping[Any, Mapping[str, Any]], columns: Sequence[st
 
 
 def term_collections(inputs: Inputs, genes: Iterable[str]) -> dict[str, dict[str, set[str]]]:
-    """The gene sets in which to look for a module's genes, by collection, and cut to the measured `genes`.
-
-    They are the user's `gene_sets`, or else the embedded GO processes. The papers' data adds Reactome, NCI-PID and
-    KEGG, and the direct annotations of GO's components and functions, all of 2016.
-    """
+    """By collection, and cut to `genes`: the user's `gene_sets`, or GO; on the papers' data, pathways of 2016 too."""
     measured = list(genes)
     if inputs.paths("gene_sets") or inputs.data != "paper":
         sets = inputs.gene_sets(measured)
@@ -71,7 +67,7 @@ def term_collections(inputs: Inputs, genes: Iterable[str]) -> dict[str, dict[str
     public = {"pathways": {f"{name} ({source})": sets[name] for source, sets in sources.items() for name in sets}}
     public["GO process"] = example.go_processes()  # a term holds the genes of its descendants too, as in BiNGO
     go = pd.read_csv(fetch("go-2016/GO_annotations-9606-direct-expev.tsv"), sep="\t", dtype=str)
-    for domain, label in GO_DOMAINS.items():
+    for domain, label in GO_DOMAINS.items():  # of these, only direct annotations are available
         public[label] = _by_symbol(go[go["go_domain"] == domain].set_index("go_name")["gene_ids"])
     found: dict[str, str] = {}
     with contextlib.suppress(InputError):  # no gene in common, as for another species

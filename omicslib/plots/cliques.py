@@ -5,11 +5,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from omicslib.cliques import Controls, Module, hub_benchmark
 from omicslib.network import Network
-from omicslib.plots.common import COLOURS, DOTTED, GREY, MOST_NAMES, axes, draw_network, heat_map, panels
+from omicslib.plots.common import COLOURS, DOTTED, GREY, MOST_NAMES, axes, draw_network, heat_map
 
 __all__ = ["clique_links", "clique_module", "control_draws", "gene_shares", "hub_lists", "module_correlations"]
 __all__ += ["split_p_values"]
@@ -66,23 +65,15 @@ def module_correlations(correlations: pd.DataFrame, threshold: float, ax: Axes |
     return ax
 
 
-def hub_lists(network: Network, scores: pd.DataFrame, key: Sequence[str]) -> Figure:
-    """The paper's validation: a network with its `key` genes, and their places in each hub score's top 20 and 50."""
-    import networkx as nx
-
-    figure, (left, right) = panels(2, size=(5.4, 3.9), width_ratios=[2, 3])
-    near = nx.multi_source_dijkstra_path_length(graph := network.to_networkx(), set(key), cutoff=3)
-    graph = graph.subgraph(sorted(near, key=lambda gene: (near[gene], str(gene)))[:400])
-    graph = nx.Graph(sorted(graph.edges, key=str))  # in a fixed order, so that the drawing is the same each time
-    look = {"node_color": [COLOURS[1] if gene in key else GREY for gene in graph], "edge_color": "#CCCCCC"}
-    nx.draw(graph, nx.spring_layout(graph, seed=0), left, node_size=12, width=0.3, **look)
-    left.set_title("The network around the key genes (orange)")
+def hub_lists(scores: pd.DataFrame, key: Sequence[str], ax: Axes | None = None) -> Axes:
+    """The paper's validation: which of the `key` genes are in each hub score's top 20, and in its top 50."""
     lists = {name: [hub_benchmark(scores[[name]], top, 1) for top in (20, 50)] for name in scores}
     grid = pd.DataFrame({name: {gene: sum(gene in top for top in lists[name]) for gene in key} for name in lists})
     grid = grid.loc[grid.sum(axis=1).nlargest(MOST_NAMES).index]
-    heat_map(grid.T, right, limits=(0, 2), cmap=["#EEEEEE", COLOURS[5], COLOURS[0]]).tick_params("y", labelsize=8)
-    right.set_title("Key genes in each score's top 20 (dark) and top 50 (light)")
-    return figure
+    ax = heat_map(grid.T, axes(ax, (8, 3.9)), limits=(0, 2), cmap=["#EEEEEE", COLOURS[5], COLOURS[0]])
+    ax.tick_params("y", labelsize=8)
+    ax.set_title("Key genes in each score's top 20 (dark) and top 50 (light)")
+    return ax
 
 
 def gene_shares(shares: pd.Series, ax: Axes | None = None) -> Axes:

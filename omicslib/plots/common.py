@@ -17,21 +17,8 @@ from omicslib.network import Network
 from omicslib.stats.enrichment_tests import gsea_ranking, prerank
 from omicslib.stats.survival import logrank, with_outcome
 
-__all__ = [
-    "COLOURS",
-    "DOTTED",
-    "GREY",
-    "axes",
-    "bars",
-    "correlation_blocks",
-    "draw_network",
-    "enrichment",
-    "gsea",
-    "heat_map",
-    "kaplan_meier",
-    "name_points",
-    "panels",
-]
+__all__ = ["COLOURS", "DOTTED", "GREY", "axes", "name_points", "panels"]
+__all__ += ["bars", "correlation_blocks", "draw_network", "enrichment", "gsea", "heat_map", "kaplan_meier"]
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#F0E442"]

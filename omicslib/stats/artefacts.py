@@ -88,7 +88,12 @@ def artefact_flags(
     expression = preprocess.as_expression(expression)
     if expression.index.has_duplicates:
         expression = expression[~expression.index.duplicated()]
-    members = {name: _measured(name, genes, expression) for name, genes in gene_sets.items()}
+    members = {}
+    for name, genes in gene_sets.items():
+        ordered = sorted(genes) if isinstance(genes, set | frozenset) else list(dict.fromkeys(genes))
+        members[name] = [gene for gene in ordered if gene in expression.index]
+        if not members[name]:
+            raise InputError(f"the matrix has none of the genes of {name} ({a_few(ordered)})")
     heights, annotations = _levels(expression, members, levels), _aligned(samples, expression.columns)
     rows = _judged(expression, members, heights, annotations) if members else []
     table = pd.DataFrame(rows, pd.Index(list(members)), ["flag", "evidence", "locus", "caution"], dtype=str)
@@ -138,13 +143,6 @@ def _judged(
         "Name each in the setting `technical_columns`, to have such genes flagged, or in `biological_columns`."
     )
     return [(flag, evidence, locus, caution * suspect) for flag, evidence, locus, suspect in rows]
-
-
-def _measured(name: str, genes: Iterable[str], expression: pd.DataFrame) -> list[str]:
-    ordered = sorted(genes) if isinstance(genes, set | frozenset) else list(dict.fromkeys(genes))
-    if not (found := [gene for gene in ordered if gene in expression.index]):
-        raise InputError(f"the matrix has none of the genes of {name} ({a_few(ordered)})")
-    return found
 
 
 def _levels(expression: pd.DataFrame, members: dict[str, list[str]], given: pd.DataFrame | None) -> np.ndarray:

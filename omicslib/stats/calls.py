@@ -59,10 +59,7 @@ class CountModel:
 
 
 def count_model(normals: Any) -> CountModel:
-    """Fit DESeq2's model (Love et al. 2014) to the raw counts of 3 or more normals, with pydeseq2; then `.test`.
-
-    A single tumour says nothing about the dispersion, so one fit to the normals serves every tumour.
-    """
+    """Fit DESeq2's model (Love et al. 2014) to the raw counts of 3 or more normals, once for all tumours to `.test`."""
     from pydeseq2.dds import DeseqDataSet
 
     normals = as_expression(normals, counts=True)

@@ -11,16 +11,8 @@ from scipy import special
 
 from omicslib.errors import InputError, InputWarning, a_few, counted, nearest, require_unique
 
-__all__ = [
-    "MIN_DEATHS",
-    "Adjustment",
-    "adjustment",
-    "cox",
-    "proportional_hazards",
-    "score_tests",
-    "unused_predictors",
-    "with_outcome",
-]
+__all__ = ["MIN_DEATHS", "cox", "proportional_hazards", "score_tests", "with_outcome"]
+__all__ += ["Adjustment", "adjustment", "unused_predictors"]
 
 Table = TypeVar("Table", pd.Series, pd.DataFrame)
 

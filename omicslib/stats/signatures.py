@@ -41,10 +41,7 @@ def measured_weights(genes: pd.Index, signatures: Signatures) -> dict[str, pd.Se
 
 
 def signature_levels(expression: pd.DataFrame, signatures: Signatures) -> pd.DataFrame:
-    """Patients x signatures: the weighted mean of the measured genes, for each signature that can be scored.
-
-    A signature is a list of genes, which weigh alike, or a Series of their weights.
-    """
+    """Patients x signatures, each a list of genes or a Series of weights: the weighted mean of those measured."""
     expression = as_expression(expression)
     weights = measured_weights(expression.index, signatures)
     rows = complete(expression[expression.index.isin([gene for each in weights.values() for gene in each.index])])
