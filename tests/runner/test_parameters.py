@@ -4,8 +4,9 @@ from pathlib import Path
 import pytest
 
 from omicslib import InputError
+from omicslib.base import catalogue
 from omicslib.runner import sweep
-from omicslib.runner.parameters import convert
+from omicslib.runner.parameters import convert, files_among, why_not
 
 
 @pytest.mark.parametrize(
@@ -231,6 +232,13 @@ def test_with_files_and_no_notebook_those_run_that_they_allow_and_the_others_say
 )
 def test_what_the_files_allow(course, options, status, numbers):
     assert (course.type(f"run {options}").exit_code, numbers_run()) == (status, numbers)
+
+
+def test_a_matrix_alone_allows_the_shipped_notebooks_that_need_nothing_else():
+    given = {"expression": "mine.csv"}
+    books = [catalogue.describe(path) for path in catalogue.shipped()]
+    allowed = [book.name[:2] for book in books if not why_not(book, given, files_among(books, given))]
+    assert allowed == ["00", "01", "16", "30", "31", "40", "41", "42", "50"]
 
 
 def test_a_named_notebook_says_when_it_takes_none_of_the_files(course):

@@ -73,7 +73,7 @@ def test_the_report_is_a_site_that_needs_no_network(desk):
 
     for path in Path("runs").rglob("*.html"):
         assert not soup(path).select("b" if path.parent.name == "views" else "script, b")
-        for tag in soup(path).select("[href], [src]"):
+        for tag in soup(path).select("[src], [href]:not(a[href^='https://'])"):  # a link to a paper loads nothing
             address, _, anchor = (tag.get("href") or tag["src"]).partition("#")
             target = path.parent / unquote(address) if address else path
             assert address.startswith("data:") or target.is_file()
