@@ -13,7 +13,6 @@ import click
 from omicslib.base import catalogue
 from omicslib.base.catalogue import Notebook
 from omicslib.base.folders import bundled, data_folder
-from omicslib.base.results import figure_formats
 from omicslib.errors import InputError
 from omicslib.runner import parameters
 
@@ -50,7 +49,10 @@ def _options(*options: Callable[..., Any]) -> Callable[..., Any]:
 
 def _beside_png(context: click.Context, option: click.Option, text: str) -> str:
     """The further formats of figures. The pages always need PNG."""
-    return ",".join(sorted(set(figure_formats(text)) - {"png"}))
+    formats = {name.strip(" .").lower() for name in text.split(",")} - {"png", ""}
+    if unknown := formats - {"svg", "pdf"}:
+        raise InputError(f"figures can be png, svg, pdf, not {min(unknown)}")
+    return ",".join(sorted(formats))
 
 
 _parameter_options = _options(

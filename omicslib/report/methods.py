@@ -1,13 +1,11 @@
 """What a run says of itself: its parameters, the command that remakes it, and its Methods paragraph."""
 
-import ast
 import json
 import os
 import platform
 import re
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from importlib.metadata import version
 from typing import Any
@@ -107,18 +105,12 @@ def _in_parameters_cell(history: list[str]) -> list[str]:
     names: list[str] = []
     injected: list[str] = []
     for source in history:
+        assigned = re.findall(r"^(\w+) *=(?!=)", source, re.MULTILINE)
         if re.match(r"# (The p|P)arameters\b", source) and names:
-            injected = list(_assigned(source))
-        elif "data" in _assigned(source):
-            names, injected = list(_assigned(source)), []
+            injected = assigned
+        elif "data" in assigned:
+            names, injected = assigned, []
     return names + injected
-
-
-def _assigned(source: str) -> Iterator[str]:
-    with suppress(SyntaxError):
-        for statement in ast.parse(source).body:
-            if isinstance(statement, ast.Assign):
-                yield from (target.id for target in statement.targets if isinstance(target, ast.Name))
 
 
 def _is_plain(value: Any) -> bool:

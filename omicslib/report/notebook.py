@@ -16,13 +16,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from omicslib import io
-from omicslib.base import results
+from omicslib.base.results import Folder, place
 from omicslib.datasets.inputs import Inputs
 from omicslib.datasets.log import Journal
 from omicslib.errors import InputError, a_few, counted
 from omicslib.report import claims as ledger
 from omicslib.report import display, methods
-from omicslib.report.folder import Folder, place
 from omicslib.report.methods import Parameters
 
 Data: TypeAlias = pd.DataFrame | pd.Series | str | None
@@ -62,7 +61,7 @@ class Report:
         self.name, self.inputs, self.parameters = name, inputs, Parameters(name, namespace or {})
         self.simulated = simulated and inputs.source == "example"
         self.judging = inputs.source == "paper" and not inputs.files
-        self._formats = results.figure_formats(os.environ.get("OMICSLIB_FIGURES", ""))
+        self._formats = os.environ.get("OMICSLIB_FIGURES", "").replace(",", " ").split()
         self.folder, self._claims, self._handed = place(name), ledger.declared(name), Journal()
         earlier = (namespace or {}).get("report")
         if isinstance(earlier, Report) and (earlier.folder, earlier._first) == (self.folder, self.parameters):

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import os
 import re
 import shutil
@@ -120,14 +121,16 @@ async def _supervise(book: Any, job: Job, folder: Path, private: Path, stop: thr
     with (private / "log").open("wb") as log:
         await manager.start_kernel(cwd=str(job.cwd), env=_environment(job, folder, private), stdout=log, stderr=log)
     child = manager.provisioner.process
-    running = asyncio.create_task(client.async_execute())
+    running = asyncio.create_task(_run_cells(client))
     try:
         while not running.done():
             await asyncio.wait([running], timeout=0.05)
             with suppress(psutil.Error):
                 process = psutil.Process(child.pid)
                 peak, cpu = max(peak, process.memory_info().rss), sum(process.cpu_times()[:4])
-            if not error and (error := _reason_to_stop(job, stop, time.monotonic() - start)):
+            unwanted = stop.is_set() or not (job.scratch / WANTED).exists()
+            if not error and (unwanted or time.monotonic() - start > (job.timeout or math.inf)):
+                error = "interrupted" if unwanted else f"timed out after {job.timeout:g} s"
                 await manager.signal_kernel(getattr(signal, "SIGKILL", signal.SIGTERM))
         running.result()
         succeeded = not error
@@ -146,7 +149,6 @@ async def _supervise(book: Any, job: Job, folder: Path, private: Path, stop: thr
     return Outcome(folder, error, traceback, time.monotonic() - start, cpu, peak, refused)
 
 
-def _reason_to_stop(job: Job, stop: threading.Event, elapsed: float) -> str:
-    if stop.is_set() or not (job.scratch / WANTED).exists():
-        return "interrupted"
-    return f"timed out after {job.timeout:g} s" if job.timeout and elapsed > job.timeout else ""
+async def _run_cells(client: NotebookClient) -> None:
+    await client.async_start_new_kernel_client()  # if this fails inside the next call, nbclient ends in a traceback
+    await client.async_execute()

@@ -70,14 +70,15 @@ def library_state() -> dict[str, Any]:
     for name in sorted({re.split(r"[^\w.-]", line)[0] for line in requires("omicslib") or [] if "extra" not in line}):
         with suppress(PackageNotFoundError):
             versions[name] = version(name)
-    return {"library_sha256": _digest(sums), "versions": versions}
+    return {"library_sha256": hashlib.sha256(json.dumps(sums).encode()).hexdigest(), "versions": versions}
 
 
 def source_checksum(path: Path) -> str:
     """A checksum of a notebook's prose, code and tags, whatever its outputs."""
     cells = json.loads(path.read_text(encoding="utf-8"))["cells"]
     written = [cell for cell in cells if "injected-parameters" not in cell["metadata"].get("tags", [])]
-    return _digest([[cell["cell_type"], "".join(cell["source"]), cell["metadata"].get("tags", [])] for cell in written])
+    parts = [[cell["cell_type"], "".join(cell["source"]), cell["metadata"].get("tags", [])] for cell in written]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
 def write(folder: Path, conditions: Conditions, facts: Mapping[str, Any]) -> None:
@@ -199,7 +200,3 @@ def _stamp(path: Path) -> tuple[int, ...]:
 def _checksum_once(path: Path, stamp: tuple[int, ...]) -> str:
     """A sweep's points share their inputs."""
     return checksum(path)
-
-
-def _digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()

@@ -16,11 +16,12 @@ from omicslib.base import results
 from omicslib.base.catalogue import SCORECARD, shipped
 from omicslib.base.folders import bundled
 from omicslib.papers import paper_of
-from omicslib.runner import cells, pages, record
+from omicslib.runner import pages, record
 
 _OTHER_PARTS = {"0": "Start", "5": "Across the papers", "9": "Across the papers"}
 _SOURCES = {"example": "Example data", "paper": "The papers' data", "own": "Your own files"}
-_VERDICTS = ("reproduced", "differs", "inconclusive", "not testable")
+_BADGES = {verdict: verdict for verdict in ("reproduced", "differs", "inconclusive", "not testable")}
+_BADGES |= {"True": "passed", "False": "failed"}
 _MANUAL = [f"{up}docs/{name}.md" for up in ("", "../") for name in ("glossary", "references")]
 _PLAIN_ROWS = 100  # what a table's view shows without JavaScript
 _ANSWERS = {"exercise", "assignment", "check", "answer"}
@@ -83,10 +84,10 @@ class Entry:
     @property
     def verdicts(self) -> dict[str, int]:
         """How many claims got each verdict, on the papers' data; how many checks passed, on the example."""
-        if self.report.get("source") == "paper":
-            counts = Counter(self._column("claims.tsv", "verdict"))
-            return {verdict: counts[verdict] for verdict in _VERDICTS if counts[verdict]}
-        return dict(Counter("passed" if text == "True" else "failed" for text in self._column("checks.tsv", "passed")))
+        file, column = ("claims", "verdict") if self.report.get("source") == "paper" else ("checks", "passed")
+        header, *rows = _cells_of(path) if (path := self.folder / f"{file}.tsv").is_file() else [[]]
+        counts = Counter(row[header.index(column)] for row in rows if column in header)
+        return {badge: counts[text] for text, badge in _BADGES.items() if counts[text]}
 
     @property
     def tables(self) -> dict[str, str]:
@@ -98,10 +99,6 @@ class Entry:
             titles.setdefault(file, f"{simulated}The data of the figure {figure['name']}")
         files = [name for name in self.run["files"] if name.endswith(".tsv") and (self.folder / name).is_file()]
         return {name: titles.get(name, name) for name in files}
-
-    def _column(self, table: str, name: str) -> list[str]:
-        header, *rows = _cells_of(self.folder / table) if (self.folder / table).is_file() else [[]]
-        return [row[header.index(name)] for row in rows if name in header]
 
 
 def entry_at(folder: Path) -> Entry | None:
@@ -138,7 +135,7 @@ def replacing(folder: Path) -> Iterator[None]:
 def write_glossary(out: Path) -> None:
     """Write the page of terms and references that the notebooks link to."""
     texts = [bundled(f"docs/{name}.md").read_text(encoding="utf-8") for name in ("glossary", "references")]
-    pages.write(out / "glossary.html", "glossary.html", body=cells.prose("\n".join(texts)))
+    pages.write(out / "glossary.html", "glossary.html", body=pages.prose("\n".join(texts)))
 
 
 def write_page(entry: Entry, entries: Sequence[Entry] = ()) -> None:
@@ -152,7 +149,7 @@ def write_page(entry: Entry, entries: Sequence[Entry] = ()) -> None:
         if not (assets := entry.folder.parent / "assets").joinpath("dataTables.min.js").exists():
             shutil.copytree(Path(__file__).parent / "static", assets, copy_function=shutil.copyfile, dirs_exist_ok=True)
             assets.chmod(entry.folder.parent.stat().st_mode)  # not that of a read-only install
-        if not (view := entry.folder / cells.view_of(file)).exists():
+        if not (view := entry.folder / pages.view_of(file)).exists():
             header, *rows = _cells_of(entry.folder / file)
             about = {"file": file, "title": title, "plain_rows": _PLAIN_ROWS, "evidence": evidence}
             pages.write(view, "table.html", entry=entry, header=header, rows=rows, **about)
@@ -160,8 +157,8 @@ def write_page(entry: Entry, entries: Sequence[Entry] = ()) -> None:
     menu = [(other.name, other.run["title"]) for other in entries if not other.outdated(entries)]
     contents = hashlib.sha256(repr([menu, outdated, list(links)]).encode()).hexdigest()[:16]
     if source.is_file() and not (path.is_file() and contents.encode() in path.read_bytes()):
-        body = cells.render(json.loads(source.read_text(encoding="utf-8")), links, files=True)
-        about = {"views": {file: cells.view_of(file) for file in entry.tables}, "outdated": outdated}
+        body = pages.render(json.loads(source.read_text(encoding="utf-8")), links, files=True)
+        about = {"views": {file: pages.view_of(file) for file in entry.tables}, "outdated": outdated}
         listed = [other for other in entries if other.name in dict(menu)]
         pages.write(path, "notebook.html", entry=entry, entries=listed, body=body, contents=contents, **about)
 
@@ -182,7 +179,7 @@ def _write_evidence(scorecard: Entry) -> dict[str, str]:
             book = json.loads(source.read_text(encoding="utf-8"))
             # A student's report has these pages too.
             book["cells"] = [cell for cell in book["cells"] if _ANSWERS.isdisjoint(cell["metadata"].get("tags", []))]
-            body = cells.render(book, names | dict.fromkeys(_MANUAL, "../../glossary.html"))
+            body = pages.render(book, names | dict.fromkeys(_MANUAL, "../../glossary.html"))
             pages.write(page, "evidence.html", entry=scorecard, name=source.stem, body=body, folder=folder)
     return names
 

@@ -8,7 +8,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from omicslib.base import catalogue
-from omicslib.runner import cells, site
+from omicslib.runner import pages, site
 
 PROSE = r"""# Genes & networks
 
@@ -118,7 +118,7 @@ r.finish()"""
 
 
 def rendered(markdown):
-    return cells.prose(markdown).html
+    return pages.prose(markdown).html
 
 
 def test_a_broken_equation_shows_as_its_source():
