@@ -120,10 +120,10 @@ def _silent(report: Report, name: str, called: pd.Index, found: pd.DataFrame) ->
         )
 
 
-def _counted(met: pd.Series, control: str = "") -> Measured:
+def _counted(met: pd.Series, control: str = "", what: str = "genes") -> Measured:
     """How many of several statements hold, naming those that do not."""
     misses = "" if met.all() else f"; not {', '.join(met.index[~met])}"
-    return Measured(int(met.sum()), f"{met.sum()} of {len(met)}{misses}", control)
+    return Measured(int(met.sum()), f"{met.sum()} of {len(met)} {what}{misses}", control)
 
 
 def _places(result: pd.DataFrame, noise: pd.DataFrame | None) -> pd.DataFrame:
@@ -224,7 +224,7 @@ def _stories(report: Report, study: Any, final: pd.DataFrame, **story: Any) -> N
         network_size=Measured(near.sum(), "{:,} genes; {:,} genes and {:,} interactions".format(*sizes)),
         protein_normal=100 * (stats.normality(study.protein.tumours.T) > 0.05).mean(),
         convergence=Measured(100 * covered.min(), result, control),
-        story_edges=_counted(story["edges"]),
+        story_edges=_counted(story["edges"], what="edges"),
         exclusive=Measured(p[["p", "p_even"]].max(axis=None), nulls),
         breast_genes=_placed(final, {"EP300": 1, "TP53": 1, "PTEN": 5, "CDH1": 5, "ERBB2": 5}),
         lowered=_counted(agrees[["CITED1", "ARNT", "ADGRB1", "TSC1", "DDB2", "GADD45A"]]),
