@@ -220,7 +220,7 @@ def hit_rates(table: pd.DataFrame, label: str) -> Figure:
             text = f"{hits:.0f}/{tested:.0f}" if tested > 0 else "no data"
             ax.text(1, place, text, transform=ax.get_yaxis_transform(), ha="right", va="center", fontsize=7.5)
         ax.set(title=str(group), xlabel=label, yticks=y, yticklabels=lists, ylim=(len(lists) - 0.4, -0.6))
-    ax.set_xlim(0, 128 * table.filter(["high", "others", "like_degree"]).max(axis=None) or 100)
+    ax.set_xlim(0, 140 * table.filter(["high", "others", "like_degree"]).max(axis=None) or 100)
     ax.set_xticks([tick for tick in ax.get_xticks() if tick <= min(100, ax.get_xlim()[1])])
     figure.legend(legend.values(), legend.keys(), loc="outside upper right", ncols=4, frameon=False)
     return figure
