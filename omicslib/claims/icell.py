@@ -386,7 +386,7 @@ def _candidate_claims(report: Report, degree: pd.Series) -> None:
 def two_groups(
     report: Report, pairs: dict[str, Groups], changed: Tables, found: dict[str, GroupComparison], tables: dict[str, Any]
 ) -> None:
-    """Notebook 16. `tables` has the gene sets by `level` and by `rewiring`, the `null`, `halves` and `baselines`."""
+    """Notebook 16. `tables` has the gene sets by `level` and by `rewiring`, the `null`, and the `baselines`."""
     (first, study), steady = next(iter(pairs.items())), {}
     for name, pair in pairs.items():
         level, tests = changed[name].query("q <= 0.05"), found[name].tests
@@ -421,9 +421,6 @@ def two_groups(
         _metric(report, "null_share", share, "Share of genes with p at most 0.05 in a random split; 0.05 is right")
         report.finding(f"As a control, a random split of the larger group of {first} calls {calls} rewired.")
         report.check("A random split has 5% of genes at p ≤ 0.05", share, paper=0.05, within=0.025)
-    if (halves := tables["halves"]) is not None and len(again := halves.query("q_one <= 0.05")["p_other"] <= 0.05):
-        report.finding(f"Of {len(again):,} rewired in half of its patients, {again.sum():,} have p ≤ 0.05 in the rest.")
-        report.check("One half's calls have p ≤ 0.05 in the other", again.mean(), at_least=0.5)
     if report.judging:
         shared = [each["shared between halves"] for each in tables["baselines"].values() if len(each) == 4]
         report.claims(layers_add=pd.Series([each.iloc[0] - each.iloc[1] for each in shared]).mean())

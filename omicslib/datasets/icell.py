@@ -116,7 +116,12 @@ def tissues(inputs: Inputs, names: Sequence[str], expressed_above: float = 1.0, 
     if given:
         found = _own(inputs, expressed_above)
     elif inputs.data == "paper":
-        found = _from_atlas(inputs, [names] if isinstance(names, str) else names)
+        if not (known := dict.fromkeys(map(atlas.tissue_name, [names] if isinstance(names, str) else names))):
+            raise InputError(f"no tissue is named; there are {', '.join(atlas.CANCERS)}")
+        generic, found = atlas.generic_layers(), []
+        for name in known:
+            control = atlas.tissue_layers(name, "control") if name in atlas.CONTROLS else None
+            found.append(Tissue(name, "atlas", generic, atlas.tissue_layers(name), control, inputs))
     elif inputs.source == "example":
         found = _simulated(inputs, 6 if need == "several" else 1)
     else:
@@ -136,17 +141,6 @@ def tissues(inputs: Inputs, names: Sequence[str], expressed_above: float = 1.0, 
     return {tissue.name: tissue for tissue in found}
 
 
-def _from_atlas(inputs: Inputs, names: Sequence[str]) -> list[Tissue]:
-    if not names:
-        raise InputError(f"no tissue is named; there are {', '.join(atlas.CANCERS)}")
-    known, generic, found = dict.fromkeys(map(atlas.tissue_name, names)), atlas.generic_layers(), []
-    for name in known:
-        cancer = atlas.cut_layers(generic, atlas.expressed_genes(name, "cancer"))
-        control = atlas.cut_layers(generic, atlas.expressed_genes(name, "control")) if name in atlas.CONTROLS else None
-        found.append(Tissue(name, "atlas", generic, cancer, control, inputs))
-    return found
-
-
 def _simulated(inputs: Inputs, count: int) -> list[Tissue]:
     generic, found = {name: io.read_network(SIMULATED / f"{name}.tsv") for name in ("PPI", "COEX", "GI")}, []
     for number in ["", *range(2, count + 1)]:
@@ -163,13 +157,17 @@ def _own(inputs: Inputs, threshold: float) -> list[Tissue]:
         raise InputError('there are no networks to cut: give `layers`, or data="paper" for the human generic ones')
     genes = _genes(generic)
     cancers, controls = _listed(inputs, "cancer_genes", genes), list(_listed(inputs, "control_genes", genes).values())
+    count, given = len(cancers or inputs.paths("expression")), len(controls or inputs.paths("normals"))
+    if given and not count:
+        raise InputError("a control was given without its cancer: give `cancer_genes` or `expression` too")
+    if given not in (0, 1, count):
+        raise InputError(f"{given} controls for {count} cancers: give one for all, or one for each")
     if not cancers and inputs.paths("expression"):
         cancers, of_normals = _measured(inputs, genes, threshold)
         controls = controls or of_normals
     elif not controls:
         for path in inputs.paths("normals"):
             controls += _calls(inputs, path, {"normals": inputs.normals_of(path)}, genes, threshold)
-    _require_one_or_each(len(controls), len(cancers))
     found = []
     for i, (name, cancer) in enumerate((cancers or {"own": pd.Series(True, genes)}).items()):
         states = [cancer, controls[i % len(controls)]] if controls else [cancer]
@@ -205,7 +203,6 @@ def _listed(inputs: Inputs, parameter: str, genes: pd.Index) -> dict[str, pd.Ser
 def _measured(inputs: Inputs, genes: pd.Index, threshold: float) -> tuple[dict[str, pd.Series], list[pd.Series]]:
     """Whether each measured gene of the layers is expressed: in each file's tumours, and in their normals if any."""
     paths, normal_paths = _named_files(inputs, "expression"), inputs.paths("normals")
-    _require_one_or_each(len(normal_paths), len(paths))
     corrected = list(inputs.cohorts().values()) if inputs.batch else [None] * len(paths)
     cancers, controls = {}, list[pd.Series]()
     for (name, path), normal_path, cohort in zip(paths.items(), cycle(normal_paths or [None]), corrected):
@@ -235,13 +232,6 @@ def _calls(
         inputs.note(path.name, f"{summary} {logged.shape[1]:,} {kind} (`expressed_above` sets it)")
         calls.append(above[list(named)].rename(named))
     return calls
-
-
-def _require_one_or_each(controls: int, cancers: int) -> None:
-    if controls and not cancers:
-        raise InputError("a control was given without its cancer: give `cancer_genes` or `expression` too")
-    if controls not in (0, 1, cancers):
-        raise InputError(f"{controls} controls for {cancers} cancers: give one for all, or one for each")
 
 
 def _genes(layers: dict[str, Network]) -> pd.Index:
@@ -349,9 +339,9 @@ def _groups(
 
 def _by_level(inputs: Inputs, cohort: Cohort, groups: str, levels: Any) -> tuple[Any, list[Any], list[Any]]:
     """The two levels, and each one's expression and annotations."""
-    values = _column(cohort.samples, groups, "groups").dropna().map(_text)
+    values = _column(cohort.samples, groups, "groups").dropna().astype(str).str.removesuffix(".0")  # 1.0 is level 1
     present = sorted(values.unique())
-    chosen = [_text(level) for level in ([levels] if isinstance(levels, str) else levels)] or present
+    chosen = [str(level).removesuffix(".0") for level in ([levels] if isinstance(levels, str) else levels)] or present
     if len(set(chosen)) != 2 or len(chosen) != 2:
         raise InputError(f"`levels` must name two of the {len(present):,} values of {groups}: {a_few(present, 10)}")
     if others := len(cohort.samples) - values.isin(chosen).sum():
@@ -372,10 +362,6 @@ def _column(known: pd.DataFrame, name: str, parameter: str) -> pd.Series:
         hint = nearest(name, known.columns) if len(columns) > 2 else "give a table of the samples as `samples`"
         raise InputError(f"`{parameter}` is {name}, but the samples have no such annotation; {hint}")
     return known[columns[str(name).lower()]]
-
-
-def _text(level: Any) -> str:
-    return f"{level:g}" if isinstance(level, float) else str(level)
 
 
 def _testable(inputs: Inputs, name: str, parts: list[pd.DataFrame], genes: int) -> list[pd.DataFrame]:

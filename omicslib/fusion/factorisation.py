@@ -195,12 +195,18 @@ def error_as_printed(layers: Layers, k: int = 50, iterations: int = 30) -> pd.Se
     return pd.Series(errors, name="error").rename_axis("round")
 
 
-def first_factor(
-    matrices: list[sparse.csr_array], genes: pd.Index, k: int, start: str | pd.DataFrame, seed: int
-) -> np.ndarray:
+def first_factor(matrices: list[sparse.csr_array], genes: pd.Index, k: int, start: Any, seed: int) -> np.ndarray:
     """G before the first round, genes x k. `fuse` describes each kind of start."""
     if isinstance(start, pd.DataFrame):
-        return _given(start, genes)
+        require_unique(start.index, "the start names these genes")
+        if len(missing := genes.difference(start.index)):
+            raise InputError(f"the start has no row for {len(missing):,} of the layers' genes: {a_few(missing)}")
+        g = np.array(start.loc[genes].apply(pd.to_numeric, errors="coerce"), dtype=np.float64, order="C")
+        if (bad := ~(np.isfinite(g) & (g >= 0)).all(1)).any():
+            raise InputError(f"the start must be finite and at least zero, but is not for {a_few(genes[bad])}")
+        if not g.any():
+            raise InputError("the start is all zeros, which the updates cannot change")
+        return g
     if not isinstance(start, str) or start not in ("program", "paper", "random"):
         raise InputError(f"start must be 'program', 'paper', 'random' or a genes x k frame, not {start!r:.40}")
     if start == "random":
@@ -214,15 +220,3 @@ def first_factor(
     sizes, positive, negative = np.abs(values[largest]), vectors[:, largest].clip(0), (-vectors[:, largest]).clip(0)
     larger_part = np.where((positive**2).sum(0) > (negative**2).sum(0), positive, negative)  # equation 8
     return np.maximum(larger_part * (sizes if start == "program" else np.sqrt(sizes / len(matrices))), FLOOR)
-
-
-def _given(start: pd.DataFrame, genes: pd.Index) -> np.ndarray:
-    require_unique(start.index, "the start names these genes")
-    if len(missing := genes[~genes.isin(start.index)]):
-        raise InputError(f"the start has no row for {len(missing):,} of the layers' genes: {a_few(missing)}")
-    g = np.array(start.loc[genes].apply(pd.to_numeric, errors="coerce"), dtype=np.float64, order="C")
-    if (bad := ~(np.isfinite(g) & (g >= 0)).all(1)).any():
-        raise InputError(f"the start must hold finite numbers of at least zero, but does not for {a_few(genes[bad])}")
-    if not g.any():
-        raise InputError("the start is all zeros, which the updates cannot change")
-    return g

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -111,7 +112,7 @@ def rewiring(
         layers, (cancer, control) = uncut
         streams = np.random.SeedSequence(seed).spawn(_STARTS_OF_THE_TEST)
         places = np.hstack(thread_map(lambda stream: _places(layers, k, rounds, stream), streams))
-        rows, summed = layers[0].genes.get_indexer(table.index), _summed([layer.adjacency for layer in layers])
+        rows, summed = layers[0].genes.get_indexer(table.index), sum(layer.adjacency for layer in layers)
         table.insert(1, "p", turnover_p(summed, places, cancer, control, rows, seed))
         table.insert(2, "q", fdr(table["p"]))
     return table
@@ -248,8 +249,8 @@ def _distances(states: States, seed: int, k: int, iterations: int, starts: int) 
     require_count("starts", starts, 1, MAX_STARTS)
     genes, shared, matrices = _on_common_genes(states)
     check_k(k, len(genes))
-    union = [Network(genes, _summed(layer)) for layer in zip(*matrices, strict=True)]
-    summed = [_summed(layers) for layers in matrices]
+    union = [Network(genes, sum(layer)) for layer in zip(*matrices, strict=True)]
+    summed: list[Any] = [sum(layers) for layers in matrices]
     degrees = np.array([matrix.sum(axis=1) for matrix in summed])
     scored = shared & (degrees > 0).all(axis=0)
     if not scored.any():
@@ -269,10 +270,10 @@ def _distances(states: States, seed: int, k: int, iterations: int, starts: int) 
 
 def _places(layers: list[Network], k: int, iterations: int, stream: np.random.SeedSequence) -> np.ndarray:
     """Each gene's place after one random start. The layers have the same genes."""
-    adjacency, rng = _summed([layer.adjacency for layer in layers]), np.random.default_rng(stream)
+    adjacency: Any = sum(layer.adjacency for layer in layers)
     # Each column starts on what is two steps from a few random genes. From there 50 rounds fit better than 150 do
     # from uniform noise, whose columns are all alike.
-    degree, g = adjacency.sum(axis=1), np.zeros((adjacency.shape[0], k))
+    degree, g, rng = adjacency.sum(axis=1), np.zeros((adjacency.shape[0], k)), np.random.default_rng(stream)
     g[rng.choice(np.flatnonzero(degree), (_ANCHORS, k)), np.arange(k)] = 1
     g = adjacency @ (adjacency @ g / np.maximum(degree, 1)[:, None])
     start = pd.DataFrame(g / g.mean(axis=0) + 0.05 * rng.random(g.shape), layers[0].genes)
@@ -293,10 +294,6 @@ def _uncut(generic: Layers, states: States) -> tuple[list[Network], list[np.ndar
         if any((cut[own][:, own] != layer[own][:, own]).nnz for cut, layer in zip(layers, whole, strict=True)):
             raise InputError(f"the {state}'s layers are not the `generic` ones cut down to its genes")
     return [Network(genes, layer) for layer in whole], expressed
-
-
-def _summed(matrices: Sequence[sparse.csr_array]) -> sparse.csr_array:
-    return sum(matrices[1:], matrices[0])
 
 
 def _on_common_genes(states: States) -> tuple[pd.Index, np.ndarray, list[list[sparse.csr_array]]]:

@@ -296,16 +296,14 @@ def _p_values(scores: np.ndarray) -> np.ndarray:
     off, but no more of it than chance can give. All genes' standardised scores then make one null distribution, which
     reaches far smaller p-values than one gene's shuffles could.
     """
-    z = _standard(np.log(np.maximum(scores, 1e-12), dtype=np.float32))
+    z = np.log(np.maximum(scores, 1e-12), dtype=np.float32)
+    z = (z - z.mean(axis=0)) / np.maximum(z.std(axis=0), 1e-3)
     level = np.quantile(z, _LEVEL, axis=1)
-    z = _standard(z - np.minimum(level, np.quantile(level[1:], _CHANCE))[:, None].astype(np.float32))
+    z -= np.minimum(level, np.quantile(level[1:], _CHANCE))[:, None].astype(np.float32)
+    z = (z - z.mean(axis=0)) / np.maximum(z.std(axis=0), 1e-3)
     null = np.sort(z[1:], axis=None)
     p = (1 + null.size - np.searchsorted(null, z[0])) / (1 + null.size)
     return np.where(scores[0] > 1e-12, p, 1.0)
-
-
-def _standard(values: np.ndarray) -> np.ndarray:
-    return (values - values.mean(axis=0)) / np.maximum(values.std(axis=0), 1e-3)
 
 
 class _Correlator:

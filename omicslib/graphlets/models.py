@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+import scipy
 from scipy import sparse
-from scipy.spatial import KDTree
 
 from omicslib.base.parallel import thread_map
 from omicslib.errors import InputError, require_count
@@ -62,8 +62,7 @@ def random_network(network: Network, model: str, seed: int = 0) -> Network:
         raise InputError("a random model needs an undirected network with at least one edge")
     require_count("seed", seed, 0)
     pairs = _MODELS[model](network, np.random.default_rng(seed))
-    edges = (np.ones(len(pairs), dtype=bool), (pairs[:, 0], pairs[:, 1]))
-    return Network(network.genes, sparse.coo_array(edges, shape=network.adjacency.shape))
+    return Network(network.genes, sparse.coo_array((np.ones(len(pairs)), pairs.T), shape=network.adjacency.shape))
 
 
 def model_distances(
@@ -117,13 +116,9 @@ def fit_test(distances: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 
 
 def _mann_whitney(table: np.ndarray, data: int) -> float:
-    from scipy.stats import mannwhitneyu
-
     rows, columns = np.triu_indices(len(table), 1)
     pairs, with_data = table[rows, columns], (rows == data) | (columns == data)
-    if np.ptp(pairs) == 0:
-        return 1.0
-    return float(mannwhitneyu(pairs[with_data], pairs[~with_data], method="asymptotic").pvalue)
+    return scipy.stats.mannwhitneyu(pairs[with_data], pairs[~with_data], method="asymptotic")[1] if np.ptp(pairs) else 1
 
 
 def _uniform(network: Network, rng: np.random.Generator) -> np.ndarray:
@@ -168,7 +163,7 @@ def _closest_pairs(points: np.ndarray, count: int, rng: np.random.Generator) -> 
     density = count / (n * (n - 1) / 2)
     sample = rng.integers(n, size=(int(min(200 / density, 2e5)), 2))
     radius = 1.05 * np.quantile(lengths(sample[sample[:, 0] != sample[:, 1]]), density)
-    tree = KDTree(points)
+    tree = scipy.spatial.KDTree(points)
     while len(pairs := tree.query_pairs(radius, output_type="ndarray")) < count:
         radius *= 1.1
     return pairs[np.argpartition(lengths(pairs), count - 1)[:count]]
@@ -180,8 +175,7 @@ def _scale_free(network: Network, rng: np.random.Generator) -> np.ndarray:
 
 
 def _scale_free_duplication(network: Network, rng: np.random.Generator) -> np.ndarray:
-    n, m = len(network.genes), network.n_edges
-    ends = _room(m)
+    n, m, ends = len(network.genes), network.n_edges, _room(network.n_edges)
     return ends.reshape(-1, 2)[: _kernels.duplicate(n, m, min(0.5, m / n), ends, rng)]
 
 
