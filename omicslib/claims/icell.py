@@ -144,7 +144,7 @@ def choice_of_k(report: Report, tissue: Tissue, scores: Table, core: pd.Index, s
 def topology(report: Report, tissue: Tissue, every_fit: Table, nearest: Table, apart: Table, alone: str) -> None:
     """Notebook 12. `apart` is the first tissue's, and `alone` names its iCell of one layer."""
     first, away, unfused = tissue.name, nearest.iloc[:, 1:].min(axis=1), apart["iCell, cancer"][alone]
-    fits, own = every_fit.loc[first], every_fit.xs((first, "iCell, cancer"))
+    fits, own = every_fit.loc[first], every_fit.loc[first].xs("iCell, cancer")
     report.table("model_fits", fits, 0, "The distance from each network to each model, and two tests of fit")
     report.table("model_fits_by_tissue", every_fit.drop(columns=["p", "false_rejections"]), 0, "The same by tissue")
     report.table("distances", apart.rename_axis("network"), 0, "GCD-11 between the networks")
@@ -170,7 +170,9 @@ def topology(report: Report, tissue: Tissue, every_fit: Table, nearest: Table, a
     if report.judging:
         icells, ratios = every_fit.query("network.str.startswith('iCell')"), away / nearest["control's iCell"]
         fitting, rate = (icells["p_mann_whitney"] > 0.05).sum(), fits["false_rejections"].mean()
-        exact = f"its test rejects {rate:.0%} of true models; an exact one passes {(fits['p'] > 0.05).sum()} in {first}"
+        exact = (
+            f"its test rejects {rate:.0%} of true models; by an exact one, {(fits['p'] > 0.05).sum()} fit in {first}"
+        )
         times = f"{ratios.min():.0f} to {ratios.max():.0f} times as far from them as from its control's iCell"
         one_layer = f"the {alone} is {unfused:.1f} from the real one, and the nearest layer {away[first]:.1f}"
         farthest = every_fit["distance"].groupby(["network", "model"]).mean().unstack().idxmax(axis=1)
@@ -263,7 +265,7 @@ def rewired_genes(
     _metric(report, "passing", called.sum(), "Genes of the first tissue whose partner score has q at most 0.05")
     if (by_network := tables["drivers_by_network"]) is not None:
         for name, row in by_network.xs("iCell", level="list").iterrows():
-            _drivers(report, row, f"most rewired in {found[str(name)]} by the paper's score", str(name))
+            _drivers(report, row, f"genes most rewired in {found[str(name)]} by the paper's score", str(name))
     if report.judging:
         _driver_claims(report, tables, first)
         _shortlist_claims(report, tissue, published, tables, partners)
@@ -355,7 +357,7 @@ def pan_cancer(
     if rates is not None:
         report.table("drivers", rates, 0, "Known drivers in each long list")
         row, everywhere = rates.loc["Graphlet distance"], overall.iloc[0]
-        _drivers(report, row, "least rewired")
+        _drivers(report, row, "least rewired genes")
         hubs = f"{_MATCHED(**row)}; degree alone gives {rates['fold']['Degree alone']:.1f}-fold"
         report.claims(
             expressed_drivers=Measured(everywhere["p"], _FOLD(**everywhere), _MATCHED(**everywhere)),
