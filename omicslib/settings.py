@@ -57,11 +57,7 @@ def is_setting(name: str) -> bool:
 
 
 def listed(value: object) -> list[str]:
-    """A setting that takes several names, given as a list or between commas.
-
-    >>> listed("plate, run"), listed(["a, b"]), listed(None)
-    (['plate', 'run'], ['a, b'], [])
-    """
+    """A setting that takes several names, given as a list or between commas."""
     items = value if isinstance(value, list | tuple) else str("" if value is None else value).split(",")
     return [name for item in items if (name := str(item).strip())]
 

@@ -1,15 +1,15 @@
-"""A user's files by parameter, and the settings with which they are read."""
+"""A user's files by parameter, the settings with which they are read, and the log of what was done."""
 
+import contextvars
 import copy
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import pandas as pd
 
 from omicslib.base.results import checksum
-from omicslib.datasets.log import Log
 from omicslib.errors import InputError
 from omicslib.io._sheet import LISTENER, Sheet
 from omicslib.network import Network
@@ -18,6 +18,56 @@ from omicslib.settings import SETTINGS, Settings
 
 Result = TypeVar("Result")
 LARGEST_KEPT = 200_000_000  # bytes. A larger file is parsed again when asked for again, to spare the memory
+
+
+class Journal:
+    """Named entries of several kinds, kept by the cell that made them. A cell that runs again starts afresh."""
+
+    def __init__(self) -> None:
+        self.cell: Hashable = None
+        self.cells: dict[Hashable, dict[tuple[str, Hashable], Any]] = {None: {}}  # in the order of their first runs
+
+    def begin(self, cell: Hashable) -> None:
+        self.cell, self.cells[cell] = cell, {}
+
+    def put(self, kind: str, name: Hashable, value: Any = None) -> None:
+        self.cells[self.cell][kind, name] = value
+
+    def all(self, kind: str) -> dict[Any, Any]:
+        return {name: value for entries in self.cells.values() for (of, name), value in entries.items() if of == kind}
+
+    def fresh(self, kind: str) -> list[Any]:
+        """The names that the running cell has put, and that no cell above it has."""
+        above = list(self.cells.values())[: list(self.cells).index(self.cell)]
+        return [key[1] for key in self.cells[self.cell] if key[0] == kind and not any(key in cell for cell in above)]
+
+
+class Log(Journal):
+    """A run's `notes`, each with the input that it concerns, and the `cautions` that a reader should see first."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.files: dict[str, str] = {}  # the checksums of those that a user's file led to, as a sample sheet does
+
+    @property
+    def notes(self) -> list[tuple[str, str]]:
+        return list(self.all("note"))
+
+    @property
+    def cautions(self) -> list[str]:
+        return list(self.all("caution"))
+
+    def note(self, what: str, text: str) -> None:
+        self.put("note", (what, text))
+
+    def caution(self, text: str) -> None:
+        self.put("caution", text)
+
+    def add(self, what: str, changes: Iterable[Change]) -> None:
+        for change in (each for each in changes if each.text):  # one without text only carries a guess
+            self.note(what, change.text)
+            if change.caution:
+                self.caution(f"{what}: {change.text}" + "." * (not change.text.endswith(".")))
 
 
 class Files(dict[str, list[Path]]):
@@ -35,11 +85,11 @@ class Files(dict[str, list[Path]]):
         split = [(*name.rpartition(".")[::2], value) for name, value in self.settings.items()]
         return {name: value for wanted in prefixes for prefix, name, value in split if prefix == wanted}
 
-    def record(self, path: Path, changes: Iterable[Change]) -> None:
+    def record(self, path: Path, changes: list[Change]) -> None:
         """Log what was done with a file, and keep what was guessed."""
         for change in changes:
             self.guesses.setdefault(path, {}).update(change.guess or {})
-            self.log.add(path.name, [change])
+        self.log.add(path.name, changes)
 
     def read(self, path: Path, reader: Callable[..., Result], quiet: bool = False, **options: Any) -> Result:
         """Read a file with its settings, and unless `quiet`, log what the reader did. It is parsed only once."""
@@ -58,11 +108,9 @@ class Files(dict[str, list[Path]]):
 def _parse(path: Path, reader: Callable[..., Any], options: dict[str, Any]) -> tuple[Any, list[Change], dict[str, str]]:
     """What a reader returns, what it did, and the checksums of the further files that it read."""
     sheets: list[Sheet] = []
-    token = LISTENER.set(sheets.append)
-    try:
-        result = reader(path, **options)
-    finally:
-        LISTENER.reset(token)
+    context = contextvars.copy_context()  # so that the listener ends with this call
+    context.run(LISTENER.set, sheets.append)
+    result = context.run(reader, path, **options)
     size = Change(f"Read {_size(result[0] if isinstance(result, tuple) else result)}")
     listed = {str(Path(name).resolve()): checksum(Path(name)) for sheet in sheets for name in sheet.files}
     return result, [size, *(change for sheet in sheets for change in sheet.changes)], listed

@@ -7,8 +7,7 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from omicslib import cache, genome, io, preprocess
-from omicslib.datasets.files import Files, by_name
-from omicslib.datasets.log import Log
+from omicslib.datasets.files import Files, Log, by_name
 from omicslib.datasets.own_cohort import OwnCohort
 from omicslib.datasets.sources import annotations, example, tcga
 from omicslib.errors import InputError, a_few, nearest

@@ -17,8 +17,8 @@ from matplotlib.figure import Figure
 
 from omicslib import io
 from omicslib.base.results import Folder, place
+from omicslib.datasets.files import Journal
 from omicslib.datasets.inputs import Inputs
-from omicslib.datasets.log import Journal
 from omicslib.errors import InputError, a_few, counted
 from omicslib.report import claims as ledger
 from omicslib.report import display, methods
