@@ -54,7 +54,8 @@ def clique_modules(
     report: Report, filtered: Cohorts, found: Searches, steady: ByName, scans: ByName, influence: ByName, choices: Any
 ) -> None:
     """Notebook 30. All is by cohort; `influence` is that of each tumour, and `scans` are of the thresholds."""
-    sizes, sets, threshold = {}, {}, report.parameters["threshold"]
+    sets: dict[str, set[str]] = {}
+    sizes, threshold = {}, report.parameters["threshold"]
     for name, result in found.items():
         (genes, tumours), flagged = filtered[name].expression.shape, int(result.flags["artefact"].sum())
         sizes[name] = {"samples": tumours, "measured": genes} | cliques.describe(result.network, result.modules)

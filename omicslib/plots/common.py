@@ -33,7 +33,7 @@ def panels(
     """A figure and its Axes in reading order. `size` is one panel's, in inches; `options` are such as `sharey`."""
     shape = (size[0] * max(columns, 1), size[1] * max(rows, 1))
     figure = plt.figure(figsize=shape, layout="constrained")
-    return figure, list(figure.subplots(max(rows, 1), max(columns, 1), squeeze=False, **options).flat)  # type: ignore[call-overload]
+    return figure, list(figure.subplots(max(rows, 1), max(columns, 1), squeeze=False, **options).flat)
 
 
 def axes(ax: Axes | None, size: tuple[float, float] = (5.4, 3.6)) -> Axes:
@@ -169,7 +169,7 @@ def correlation_blocks(correlations: pd.DataFrame, ax: Axes | None = None) -> Ax
 def draw_network(
     network: Network,
     ax: Axes | None = None,
-    places: Mapping[Any, Sequence[float]] | None = None,
+    places: Mapping[Any, Any] | None = None,
     fills: Mapping[Any, str] | pd.Series | None = None,
     lines: Mapping[tuple[Any, Any], str] | None = None,
     size: float = 9,
@@ -184,7 +184,9 @@ def draw_network(
     ax, graph = axes(ax, (4.2, 3.0)), network.to_networkx()
     places, colours = places or nx.spring_layout(graph, seed=0), pd.Series(fills)
     if len(colours) and pd.api.types.is_numeric_dtype(colours):
-        colours = (0.7 * colours / (colours.max() or 1)).map(lambda share: to_hex(plt.get_cmap("Oranges")(share)))
+        colours = (0.7 * colours / (colours.max() or 1)).map(
+            lambda share: to_hex(plt.get_cmap("Oranges")(float(share)))
+        )
     boxes = {}
     for gene in graph:
         box = {"boxstyle": "round,pad=0.25,rounding_size=0.6", "fc": colours.get(gene, "white"), "lw": 0.6}

@@ -109,7 +109,7 @@ def _judged(
     background, others = _complete(matrix[::step]), expression.index[::step]
     names = {*others, *(gene for genes in members.values() for gene in genes[:LEADING])}
     known = {} if genome.are_row_numbers(expression.index) else _known_genes(names)
-    usual = float(np.mean([not known[gene].coding for gene in others if gene in known] or [0]))
+    usual = float(np.mean([not known[gene].coding for gene in others if gene in known] or [False]))
     shares = [(preprocess.kind_of(column), column.name, _explained(levels, column)) for column in annotations]
     depths, floor = _measured_depths(background, levels), _floor(background)
     orders, rows = _file_orders(levels) if enough else [], []
