@@ -232,8 +232,8 @@ def _output(output: dict[str, Any], markdown: MarkdownWithMath, with_files: bool
         return f'<a class="figure" href="{quote(files["png"])}">{image}</a>{_links(links)}'
     if html := data.get("text/html") or data.get("image/svg+xml"):
         file = ours.get("table")
-        links = _links({"Search and sort all rows": view_of(file), f"Download {escape(file)}": file}) if file else ""
-        return _with_tables(html, markdown.renderer) + links
+        below = _links({"Search and sort all rows": view_of(file), f"Download {escape(file)}": file}) if file else ""
+        return _with_tables(html, markdown.renderer) + below
     if text := data.get("text/markdown") or data.get("text/latex"):
         return markdown.render(text)
     if "application/vnd.jupyter.widget-view+json" in output.get("data", {}):
