@@ -170,9 +170,8 @@ def topology(report: Report, tissue: Tissue, every_fit: Table, nearest: Table, a
     if report.judging:
         icells, ratios = every_fit.query("network.str.startswith('iCell')"), away / nearest["control's iCell"]
         fitting, rate = (icells["p_mann_whitney"] > 0.05).sum(), fits["false_rejections"].mean()
-        exact = (
-            f"its test rejects {rate:.0%} of true models; by an exact one, {(fits['p'] > 0.05).sum()} fit in {first}"
-        )
+        passed, passed_icells = ((table["p"] > 0.05).sum() for table in (fits, icells.loc[first]))
+        exact = f"its test rejects {rate:.0%} of true models; by an exact one, {passed_icells} fit in {first}"
         times = f"{ratios.min():.0f} to {ratios.max():.0f} times as far from them as from its control's iCell"
         one_layer = f"the {alone} is {unfused:.1f} from the real one, and the nearest layer {away[first]:.1f}"
         farthest = every_fit["distance"].groupby(["network", "model"]).mean().unstack().idxmax(axis=1)
@@ -180,7 +179,7 @@ def topology(report: Report, tissue: Tissue, every_fit: Table, nearest: Table, a
         report.claims(
             models_fitting_icells=Measured(fitting, f"{fitting} models fit any of {len(icells) // 7} iCells", exact),
             apart_from_layers=Measured(ratios.min(), times, one_layer),
-            models_fitting=Measured((fits["p_mann_whitney"] > 0.05).sum(), control=exact),
+            models_fitting=Measured((fits["p_mann_whitney"] > 0.05).sum(), control=f"{passed} by an exact test"),
             overlapping=Measured((fits["gap"] <= 0).sum(), f"{(fits['gap'] <= 0).sum()} of {len(fits)} pairs overlap"),
             er_farthest=Measured(len(wrong), f"as it says, but for: {'; '.join(wrong.index) or 'none'}"),
             false_rejections=rate,
@@ -195,8 +194,9 @@ def functional_map(
     genes = places.round(3).assign(**{name: shown.genes for name, shown in maps.items()})
     report.table("genes", genes, 0, "Each gene's place on the first layout, and its domain (0 for none)")
     report.methods(f"{_fused(report, case)} Spring embedding gave {counted(report.parameters['layouts'], 'layout')}.")
+    subject = f"the control for {case}" if case.control and report.parameters["state"] == "control" else case
     if not report.can("Domains and their tests", maps, "needs `gene_sets` that name the network's genes"):
-        report.finding(f"The iCell of {case.name} was laid out, but no gene set names its {len(genes):,} genes.")
+        report.finding(f"The iCell of {subject} was laid out, but no gene set names its {len(genes):,} genes.")
         return
     tests, (main, first) = tables["tests"], next(iter(maps.items()))
     report.table("permutations", tests, 0, "The permutation test on each layout")
@@ -210,7 +210,7 @@ def functional_map(
     covered = tables["compared"].groupby("network")["Genes in a domain"].first()  # in the first collection
     coverage = f"domains cover {covered['iCell']:,} genes, and the plain union's {covered['union of the layers']:,}"
     report.finding(
-        f"The iCell of {case.name} tissue has {counted(len(first.domains), 'functional domain')} "
+        f"The iCell of {subject} has {counted(len(first.domains), 'functional domain')} "
         f"({a_few(first.domains['name'])}), where shuffled gene names give {by_name['shuffled mean'][main]:.1f} (p at "
         f"most {by_name['p'][main]:.2g}). Its {coverage}."
     )

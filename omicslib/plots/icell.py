@@ -189,7 +189,7 @@ def rewiring_map(genes: pd.DataFrame, ax: Axes | None = None, named: int = 12) -
 def _grey_map(ax: Axes, places: pd.DataFrame) -> float:
     """Draw every gene in grey, and give the area of a dot."""
     size = float(np.clip(16_000 / len(places), 3, 28))
-    ax.scatter(places["x"], places["y"], size, "#D9D9D9", **_DOTS)
+    ax.scatter(places["x"], places["y"], size, "#D9D9D9", antialiased=size > 8, **_DOTS)  # or the file doubles in size
     ax.set(aspect="equal", anchor="E", xticks=[], yticks=[], frame_on=False)
     return size
 
