@@ -268,7 +268,7 @@ class Outcomes:
         if (died := (doubted := (event == 0) & (death > 0)) & ~(contact > death)).any():
             self._caution(f"taken as dead, since they have a day of death: {a_few(self.cells.index[died])}")
         event[doubted] = np.where(died, 1, np.nan)[doubted]
-        return np.where(event == 1, death, contact)
+        return np.asarray(np.where(event == 1, death, contact))
 
     def _by_patient(self, rows: pd.DataFrame, latest: bool) -> pd.DataFrame:
         """Merge each patient's rows, and leave out those with no outcome. With `latest`, rows are visits."""

@@ -41,10 +41,10 @@ def one_column_each(
             continue
         whole = {label: (table[list(each.values())].iloc[:200] % 1 == 0).all(axis=None) for label, each in sets.items()}
         ranks = {k: (bool(words.NO_AMOUNT.search(k.lower())), "lfq" not in k.lower(), not whole[k]) for k in sets}
-        chosen = sets.pop(label := min(wanted or sets, key=ranks.__getitem__))
-        text = f"Each sample has several columns: {label or 'the plain one'} is read, and not {a_few(sets)}"
-        change = Change(f"{text} (`keep_columns` names another)", labels is not measures, {"keep_columns": label})
-        return table[list(chosen.values())].rename(columns=partial(_without, label.split())), [change]
+        chosen = sets.pop(best := min(wanted or list(sets), key=ranks.__getitem__))
+        text = f"Each sample has several columns: {best or 'the plain one'} is read, and not {a_few(sets)}"
+        change = Change(f"{text} (`keep_columns` names another)", labels is not measures, {"keep_columns": best})
+        return table[list(chosen.values())].rename(columns=partial(_without, best.split())), [change]
     return table, []
 
 

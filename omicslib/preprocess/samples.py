@@ -65,7 +65,7 @@ def annotate(names: Iterable[Any], tables: Tables = ()) -> pd.DataFrame:
 
 def _joined(names: Iterable[Any], tables: Tables, settings: Settings) -> tuple[pd.DataFrame, list[Change]]:
     """`annotate`'s table, whose `attrs["read_as"]` has each used column's role and evidence; and what was done."""
-    index, read_as, changes = pd.Index(list(names)), {}, []
+    index, read_as, changes = pd.Index(list(names)), dict[Any, tuple[str, str]](), []
     barcodes = [_parse(name) if _BARCODE.fullmatch(str(name)) else (None, None) for name in index]
     known = pd.DataFrame(barcodes, index, ["patient", "sample_type"], dtype=object)
     sources = {role: "the barcodes" for role in known if known[role].notna().any()}
