@@ -223,7 +223,7 @@ def _p_values(sheet: Sheet, column: int) -> pd.Series:
     table = pd.DataFrame({"gene": _genes(sheet, beside=column), "p": sheet.numbers(column)})
     for row in table.index[(table["p"] < 0) | (table["p"] > 1)][:1]:
         raise sheet.error(f"{table['p'][row]:g} is not a p-value: those lie between 0 and 1", row)
-    if not (usable := table["p"].notna() & (table["gene"] != "")).any():
+    if not (usable := table["p"].notna() & ~table["gene"].map(key).isin(["", *words.TOTAL])).any():
         raise sheet.error("no gene has a p-value")
     sheet.count(int((~usable).sum()), "Rows with no gene or no p-value, left out")
     if not sheet.header and table["p"][usable].isin([0, 1]).all():

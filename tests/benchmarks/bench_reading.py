@@ -14,15 +14,15 @@ from tests.benchmarks.harness import in_fresh_process, race, show
 GENES, SAMPLES = 20_000, 1_000
 
 
-def write_matrix(path, genes, separator="\t", mark=".", quote=""):
+def write_matrix(path, genes, separator="\t", mark=".", quote="", samples=SAMPLES):
     """Four decimals, as the portals give them, and 0.1% missing. A block of 500 rows repeats under new names."""
     rng = np.random.default_rng(0)
-    values = rng.normal(8, 3, (500, SAMPLES)).round(4)
+    values = rng.normal(8, 3, (500, samples)).round(4)
     values[rng.random(values.shape) < 0.001] = np.nan
     rows = pd.DataFrame(values).to_csv(sep=separator, decimal=mark, header=False, index=False, na_rep="NA")
     rows = rows.splitlines()
     with path.open("w") as file:
-        file.write(separator.join(f"{quote}{name}{quote}" for name in ["gene", *(f"S{i}" for i in range(SAMPLES))]))
+        file.write(separator.join(f"{quote}{name}{quote}" for name in ["gene", *(f"S{i}" for i in range(samples))]))
         file.writelines(f"\n{quote}G{i}{quote}{separator}{rows[i % len(rows)]}" for i in range(genes))
 
 
@@ -32,15 +32,15 @@ def seconds_to_read(path):
     return time.process_time() - start
 
 
-def against_pandas(path, name, separator, mark=".", quote=""):
-    write_matrix(path, GENES, separator, mark, quote)
+def against_pandas(path, name, separator, mark=".", quote="", samples=SAMPLES):
+    write_matrix(path, GENES, separator, mark, quote, samples)
     ours, theirs = race(
         lambda: io.read_expression(path),
         lambda: pd.read_csv(path, sep=separator, decimal=mark, index_col=0),
         repeats=2,
     )
     measured = f"{ours:.1f} s / {theirs:.1f} s = {ours / theirs:.2f}"
-    show(f"20,000 x 1,000, {name}: time over pandas.read_csv's", measured, "at most 2", ours <= 2 * theirs)
+    show(f"20,000 x {samples:,}, {name}: time over pandas.read_csv's", measured, "at most 2", ours <= 2 * theirs)
 
 
 def ten_times_the_size(path):
@@ -70,7 +70,7 @@ def past_the_limit(path):
 def main():
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "matrix.txt"
-        against_pandas(path, "tabs", "\t")
+        against_pandas(path, "tabs", "\t", samples=3_000)
         against_pandas(path, "R's write.csv2 (quotes, decimal commas)", ";", ",", '"')
         ten_times_the_size(path)
         past_the_limit(path)

@@ -67,7 +67,7 @@ def test_a_set_may_be_described_as_a_heading_would_be(file):
     [
         "TP53 | 1e-300\r\nMYC | NA\r\nESR1 | 0.5\r\n",
         "MYC | NA\nTP53 | 1e-300\nESR1 | 0.5\n",
-        "Gene;P value\nTP53;1E-300\nESR1;0,5\n",
+        "Gene;P value\nTP53;1E-300\nESR1;0,5\nTotal;0,5\n",
         '"","baseMean","log2FoldChange","pvalue","padj"\n"TP53",9,2,1e-300,0.1\n"ESR1",9,2,0.5,NA\n"MYC",0,NA,NA,NA\n',
         ",names,scores,pvals\n0,TP53,5,1e-300\n1,ESR1,1,0.5\n",
         "logFC | t | P.Value | adj.P.Val\nTP53 | 1 | 2 | 1e-300 | 0.1\nESR1 | 1 | 2 | 0.5 | 0.6\n",
