@@ -11,7 +11,7 @@ from omicslib import attractors, io, preprocess, stats
 from omicslib.base.folders import bundled
 from omicslib.datasets.cohorts import second_cohort
 from omicslib.datasets.inputs import Cohort, Inputs
-from omicslib.datasets.sources import somatic
+from omicslib.datasets.sources import tcga
 from omicslib.datasets.sources.annotations import gene_ids
 from omicslib.datasets.sources.breast import metabric_copy_number
 from omicslib.datasets.sources.downloads import FILES, read_r
@@ -156,7 +156,7 @@ def measured_copy_number(inputs: Inputs, cohorts: Mapping[str, Cohort]) -> dict[
             if (code := name.upper().split("-")[0]) == "METABRIC" and "VALIDATION" not in name.upper():
                 tables[name] = metabric_copy_number()
             elif any(path.startswith(f"tcga-gistic/{code}_") for path in FILES):
-                tables[name] = somatic.copy_number(code)
+                tables[name] = tcga.copy_number(code)
     if (own := inputs.read("copy_number", io.read_expression)) is not None:
         first, chosen = next(iter(cohorts.values())), inputs.choose_samples(own.columns, "copy_number")
         chosen = chosen[chosen["used_as"] == "tumour"]

@@ -9,7 +9,7 @@ import pandas as pd
 from omicslib.datasets.icell import Tissue, tissues
 from omicslib.datasets.inputs import Cohort, Inputs
 from omicslib.datasets.netics import MediatorInputs, mediator_inputs
-from omicslib.datasets.sources import annotations, screens, somatic, tcga
+from omicslib.datasets.sources import annotations, atlas, tcga
 from omicslib.datasets.sources.atlas import CONTROLS
 from omicslib.errors import InputError
 
@@ -79,13 +79,13 @@ def one_cancer(inputs: Inputs, cohort: str = "BRCA") -> Cancer:
         correlate = any(map(inputs.paths, ("expression", "clinical")))
     else:
         fuse = inputs.source == "example" or site in CONTROLS
-        diffuse = inputs.source == "example" or study in somatic.MUTATION_COHORTS
+        diffuse = inputs.source == "example" or study in tcga.MUTATION_COHORTS
         correlate = True
     return Cancer(
         tissue=next(iter(tissues(inputs, site, need="control").values())) if fuse else None,
         mediators=mediator_inputs(inputs, study) if diffuse else None,
         tumours=next(iter(inputs.cohorts(code).values())) if correlate else None,
         # The screens are of the named cohort's cell lines, and a user's cancer may be any other.
-        essential=screens.essential_genes(site) if inputs.source == "paper" else None,
+        essential=atlas.essential_genes(site) if inputs.source == "paper" else None,
         inputs=inputs,
     )

@@ -16,7 +16,7 @@ from omicslib.base.folders import bundled
 from omicslib.cache import cached
 from omicslib.datasets.files import Files, by_name
 from omicslib.datasets.inputs import Cohort, Inputs
-from omicslib.datasets.sources import atlas, literature_genes, screens, tcga
+from omicslib.datasets.sources import atlas, literature_genes, tcga
 from omicslib.errors import InputError, a_few, nearest, require_count
 from omicslib.fusion.factorisation import Fusion, fuse
 from omicslib.fusion.layers import Layers
@@ -412,7 +412,7 @@ def evidence(tissue: Tissue, position: int = 0) -> Evidence:
         cohort = None
     essential = None if tissue.truth is None else tissue.truth["essential"]
     atlas_p = atlas.atlas_survival()[tissue.name].dropna() if public else None
-    essential = screens.essential_genes(tissue.name) if public else essential
+    essential = atlas.essential_genes(tissue.name) if public else essential
     followed = cohort if cohort and cohort.clinical is not None else None
     return Evidence(followed, contrast, essential, atlas_p, viability, groups)
 

@@ -13,7 +13,7 @@ from omicslib import diffusion, genome, io, preprocess
 from omicslib.base.folders import bundled
 from omicslib.cache import cached
 from omicslib.datasets.inputs import REFERENCE_FILES, Inputs
-from omicslib.datasets.sources import annotations, networks, screens, somatic, tcga
+from omicslib.datasets.sources import annotations, atlas, networks, tcga
 from omicslib.datasets.sources.example import AUTHORS_EXAMPLES, netics_example
 from omicslib.diffusion._cohort import as_events
 from omicslib.errors import InputError, a_few
@@ -257,7 +257,7 @@ def yardsticks(inputs: Inputs, omics: Omics) -> dict[str, set[str]]:
     """Lists of the network's genes that a good ranking should put first; the cohort's `known` genes come last."""
     lists = {}
     if inputs.data == "paper":  # neither of these is computed from TCGA's mutations
-        cited, needed = annotations.literature_genes(), screens.selective_dependencies()
+        cited, needed = annotations.literature_genes(), atlas.selective_dependencies()
         for name, genes in {"CancerMine": cited, "Selective dependencies": needed}.items():
             lists[name] = set(annotations.gene_ids().translate(sorted(genes), omics.network.genes).values())
             inputs.note(name, f"{len(lists[name]):,} of its {len(genes):,} genes are in the network")
@@ -314,16 +314,16 @@ def signalling_pathways(inputs: Inputs, network: Network) -> dict[str, set[str]]
 
 def passenger_rates(without: str | None = None) -> pd.DataFrame:
     """The embedded model of passengers, fitted again to TCGA's silent mutations; `without` a cohort, to judge that."""
-    cohorts = tuple(code for code in somatic.MUTATION_COHORTS if code != str(without).upper())
-    if without is not None and cohorts == somatic.MUTATION_COHORTS:
+    cohorts = tuple(code for code in tcga.MUTATION_COHORTS if code != str(without).upper())
+    if without is not None and cohorts == tcga.MUTATION_COHORTS:
         raise InputError(f"the rates are fitted to {', '.join(cohorts)}, so {without} cannot be left out")
     return cached(_fit)(cohorts)
 
 
 def _fit(cohorts: tuple[str, ...]) -> pd.DataFrame:
-    silent = pd.concat([somatic.mutations(code, 10**6, silent=True).sum(axis=1) for code in cohorts], axis=1).fillna(0)
+    silent = pd.concat([tcga.mutations(code, 10**6, silent=True).sum(axis=1) for code in cohorts], axis=1).fillna(0)
     silent = silent.groupby(annotations.todays_symbols(silent.index)).sum()
-    return diffusion.fit_passenger_rates(silent, cached(somatic.mutation_covariates)())
+    return diffusion.fit_passenger_rates(silent, cached(tcga.mutation_covariates)())
 
 
 class Builder:
@@ -370,11 +370,11 @@ class Builder:
 
     def add_public(self, code: str, max_mutated: int | None = 1000, layers: bool = False) -> None:
         """A public cohort's mutations; with `layers`, in the tumours that have copy number, and with methylation."""
-        self.add_variants(somatic.variants(code), f"{code} mutations", max_mutated)
-        if code in somatic.MUTATION_COHORTS:  # the embedded rates have seen it
+        self.add_variants(tcga.variants(code), f"{code} mutations", max_mutated)
+        if code in tcga.MUTATION_COHORTS:  # the embedded rates have seen it
             self.options.setdefault("background", passenger_rates(code))
         if layers and code != "KICH":  # which has neither here
-            calls, mutated = somatic.copy_number(code), self.events["mutation"]
+            calls, mutated = tcga.copy_number(code), self.events["mutation"]
             both, changes = mutated.columns.intersection(calls.columns), tcga.methylation_changes(code)
             self.inputs.note(code, f"Of {mutated.shape[1]:,} tumours, the {len(both):,} with GISTIC's calls are kept")
             self.events["mutation"], self.options["silent"] = mutated[both], self.options["silent"][both]
@@ -448,7 +448,7 @@ class Builder:
 
     def differential(self, level: float, code: str = "") -> pd.DataFrame | list[str] | None:
         """The user's differential genes in the network; or a public cohort's, if it has any."""
-        if not (path := self.inputs.path("differential")) and code not in somatic.MUTATION_COHORTS:
+        if not (path := self.inputs.path("differential")) and code not in tcga.MUTATION_COHORTS:
             return None
         what = path.name if path else f"{code} differential genes"
         given: Any = self.inputs.read_file(path, io.read_differential) if path else tcga.differential_genes(code, level)
@@ -474,7 +474,7 @@ class Builder:
 
     def known(self, code: str | None = None) -> set[str] | None:
         """The network's cancer genes to find: the user's, or IntOGen's of 2014 for this cancer if it lists it."""
-        listed = code if code in somatic.MUTATION_COHORTS and code != "KICH" else None
+        listed = code if code in tcga.MUTATION_COHORTS and code != "KICH" else None
         return self.inputs.known_genes(self.network.genes, listed)
 
 

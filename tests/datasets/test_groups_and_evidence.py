@@ -100,7 +100,7 @@ def test_groups_that_cannot_be_made_name_the_remedy(given, groups, levels, cause
 
 @pytest.mark.slow
 def test_breast_cancer_has_normal_tissue_and_the_recommended_endpoint(paper_data, monkeypatch):
-    monkeypatch.setattr("omicslib.datasets.sources.screens.essential_genes", lambda tissue: None)  # slow to parse
+    monkeypatch.setattr("omicslib.datasets.sources.atlas.essential_genes", lambda tissue: None)  # slow to parse
     found = datasets.evidence(datasets.tissues(datasets.Inputs("paper"), ["breast"])["breast"])
     assert found.cohort.endpoint.startswith("progression")
     fold = stats.tumour_anova(*found.contrast)["log2_fold"]

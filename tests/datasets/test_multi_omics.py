@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from omicslib import InputError, datasets, stats
-from omicslib.datasets.sources import screens
+from omicslib.datasets.sources import atlas
 
 GENES, TUMOURS, NORMALS = [f"g{i}" for i in range(200)], [f"t{i}" for i in range(12)], [f"n{i}" for i in range(12)]
 
@@ -116,7 +116,6 @@ def test_a_selective_dependency_is_needed_by_some_lines_and_is_no_common_essenti
     # A made-up screen of 40 lines, since the real one takes minutes to parse. The common essentials are real.
     lines_of = {3845: 8, 2064: 2, 7157: 1, 4609: 40, 6125: 8}  # KRAS, ERBB2, TP53, MYC and the ribosomal RPL5
     rows = [(gene, f"line {i}") for gene, count in lines_of.items() for i in range(count)]
-    screen = {"fitness_scores": pd.DataFrame(rows, columns=["entrezgene", "model_name"])}
-    monkeypatch.setattr(screens, "cached", lambda function: function)
-    monkeypatch.setattr(screens, "read_r", lambda path: {"projectscoredb": screen})
-    assert datasets.selective_dependencies() == {"KRAS", "ERBB2"}
+    screen = {"fitness_scores": pd.DataFrame(rows, columns=["entrezgene", "model_name"]).assign(tissue="Lung")}
+    monkeypatch.setattr(atlas, "read_r", lambda path: {"projectscoredb": screen})
+    assert datasets.selective_dependencies.__wrapped__() == {"KRAS", "ERBB2"}

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from omicslib import InputError, datasets
-from omicslib.datasets.sources import screens
+from omicslib.datasets.sources import atlas
 
 
 @pytest.fixture
@@ -120,17 +120,17 @@ def test_screens_are_read_by_cell_line_and_by_half_of_a_tissues_lines(paper_data
         ("1&2", "pc3_prostate", -2),
     ]
     rnai = pd.DataFrame(rows, columns=["entrez", "cell_line", "achilles_score"])
-    monkeypatch.setattr(screens, "cached", lambda function: function)
+    monkeypatch.setattr(atlas, "cached", lambda function: function)
     monkeypatch.setattr(
-        screens, "read_r", lambda path: rnai if "rnai" in path else {"projectscoredb": {"fitness_scores": crispr}}
+        atlas, "read_r", lambda path: rnai if "rnai" in path else {"projectscoredb": {"fitness_scores": crispr}}
     )
-    breast, ovarian = screens.essential_genes("breast"), screens.essential_genes("ovarian")
+    breast, ovarian = atlas.essential_genes("breast"), atlas.essential_genes("ovarian")
     assert (list(breast.index[breast]), list(ovarian.index[ovarian]), len(breast) > 18_000) == (
         ["TP53"],
         ["BRCA1"],
         True,
     )
-    assert screens.essential_genes("prostate").to_dict() == {"BRCA1": True, "TP53": False}
+    assert atlas.essential_genes("prostate").to_dict() == {"BRCA1": True, "TP53": False}
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,4 @@ from omicslib.datasets.sources.breast import *
 from omicslib.datasets.sources.downloads import *
 from omicslib.datasets.sources.example import *
 from omicslib.datasets.sources.networks import *
-from omicslib.datasets.sources.screens import *
-from omicslib.datasets.sources.somatic import *
 from omicslib.datasets.sources.tcga import *
