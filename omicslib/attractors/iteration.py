@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import overload
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -206,11 +206,7 @@ class Scan(Sequence[Attractor]):
     single: pd.Index
     unsettled: pd.Index
 
-    @overload
-    def __getitem__(self, index: int) -> Attractor: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[Attractor]: ...
-    def __getitem__(self, index: int | slice) -> Attractor | Sequence[Attractor]:
+    def __getitem__(self, index: int | slice) -> Any:
         return self.attractors[index]
 
     def __len__(self) -> int:

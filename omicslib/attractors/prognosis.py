@@ -22,11 +22,7 @@ Models = dict[str, tuple[list[str], pd.DataFrame]]  # by model, the names of its
 
 
 def followed_for(clinical: pd.DataFrame, years: float) -> pd.DataFrame:
-    """The clinical table with follow-up ended after `years`: a later event counts as none by that time.
-
-    >>> followed_for(pd.DataFrame({"time": [100, 900], "event": True}), years=2).to_dict("list")
-    {'time': [100.0, 730.5], 'event': [True, False]}
-    """
+    """The clinical table with follow-up ended after `years`: a later event counts as none by that time."""
     if not years > 0:
         raise InputError(f"years is {years}; follow-up must be longer than zero")
     return _until(clinical, years * 365.25)
@@ -50,11 +46,7 @@ def split_at_mean(level: pd.Series, clinical: pd.DataFrame) -> pd.Series | None:
 
 
 def fold_changes(expression: pd.DataFrame, grades: pd.Series, reached: float) -> pd.Series:
-    """Each gene's mean log expression in the tumours that have `reached` a stage or grade, less that in the others.
-
-    >>> fold_changes(pd.DataFrame([[1, 2, 6]], ["A"]), pd.Series([1, 2, 3]), reached=2).to_dict()
-    {'A': 3.0}
-    """
+    """Each gene's mean log expression in the tumours that have `reached` a stage or grade, less that in the rest."""
     expression = as_expression(expression)
     known = grades[grades.index.isin(expression.columns)].dropna()
     above, below = known.index[known >= reached], known.index[known < reached]
@@ -65,11 +57,7 @@ def fold_changes(expression: pd.DataFrame, grades: pd.Series, reached: float) ->
 
 
 def top_weights(mi: pd.DataFrame, top: int = 50, exponent: float = 5) -> dict[str, pd.Series]:
-    """Signatures from genes x programmes of MI: the `top` genes of each, which weigh as their MI to the `exponent`.
-
-    >>> top_weights(pd.DataFrame({"one": {"A": 0.5, "B": 1.0, "C": -0.9}}), exponent=2)["one"].to_dict()
-    {'B': 1.0, 'A': 0.25}
-    """
+    """Signatures from genes x programmes of MI: each one's `top` genes, weighing as their MI to the `exponent`."""
     require_count("top", top)
     return {str(name): each[each > 0].nlargest(top) ** check_exponent(exponent) for name, each in mi.items()}
 

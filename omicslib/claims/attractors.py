@@ -485,7 +485,7 @@ def attractor_prognosis(
     everywhere = {"METABRIC", "GSE2034", "VDX", "NKI", "BRCA", "COADREAD", "GBM", "LUAD", "OV"} <= loaded.keys()
     if report.judging and everywhere and first == "METABRIC" and hazards is not None and ranked is not None:
         _stage_and_grade(report, steps, loaded, tested)
-        _curves(report, subgroups, hazards, cohort, years)
+        _curves(report, subgroups, hazards)
         theirs, top = ranked["table_4"], ranked["mitotic"].head(100).sum()
         gap, place = (ranked["concordance"] - theirs).abs().mean(), theirs.argmax()
         phrase = f"{top} of {ranked['mitotic'].sum()} mitotic genes in the top 100; {theirs.idxmax()} ranks {place + 1}"
@@ -588,7 +588,7 @@ def _stage_and_grade(report: Report, steps: pd.DataFrame, loaded: Mapping[str, C
     )
 
 
-def _curves(report: Report, tests: pd.DataFrame, hazards: pd.DataFrame, metabric: Cohort, years: float) -> None:
+def _curves(report: Report, tests: pd.DataFrame, hazards: pd.DataFrame) -> None:
     def combined(name: str, subgroup: str, *cohorts: str, control: str = "", also: str = "") -> Measured:
         """Stouffer's sum of the cohorts' one-sided tests, weighted by their events."""
         rows = tests.xs((name, subgroup), level=(1, 2)).reindex(cohorts)
@@ -599,11 +599,7 @@ def _curves(report: Report, tests: pd.DataFrame, hazards: pd.DataFrame, metabric
     p, row = tests["p"].get, attractors.main_model(hazards).loc["mitotic"]
     control = f"{row['hazard_ratio']:.2f} per SD in METABRIC with the covariates fixed (p = {row['p']:.1g})"
     control += f"; against random genes, p = {row['random_p']:.1g}"
-    genes = datasets.published_attractors(metabric.expression.index, "paper")["mitotic"].index
-    level = metabric.expression.filter(genes.intersection(datasets.metabric("validation").index), axis=0).mean()
-    later = attractors.followed_for(datasets.metabric_clinical(later=True), years)
-    more = f"; p = {stats.logrank(level > level.mean(), later).p:.1g} with later follow-up, and "
-    more += f"{p(('METABRIC-validation', 'mitotic', 'all'), np.nan):.1g} in the other patients"
+    more = f"; p = {p(('METABRIC-validation', 'mitotic', 'all'), np.nan):.1g} in its other patients"
     rest = f"; p = {p(('METABRIC', 'mesenchymal', 'all'), np.nan):.1g} over all, and "
     rest += f"{p(('GSE2034', 'mesenchymal', 'early'), np.nan):.1g} in GSE2034's node-negative tumours"
     report.claims(

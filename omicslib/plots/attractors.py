@@ -155,10 +155,12 @@ def gene_maps(expression: pd.DataFrame, genes: Mapping[str, list[str]], levels: 
     for (name, own), ax in zip(genes.items(), used, strict=True):
         values = expression.loc[own, levels.loc[name].sort_values(kind="stable").index]
         scores = values.sub(values.mean(axis=1), axis=0).div(values.std(axis=1), axis=0)
-        heat_map(scores, ax, limits=(-3, 3), xticklabels=False).tick_params(labelsize=7)
-        ax.set_title(str(name), size=9.5)
+        # Not `heat_map`, which draws the whole figure again for each panel.
+        image = ax.imshow(scores, "RdBu_r", vmin=-3, vmax=3, aspect="auto", interpolation="nearest")
+        ax.set(title=name, xticks=[])
+        ax.set_yticks(range(len(own)), own, size=7, parse_math=False)
     figure.supxlabel("Tumours, from the lowest level of the programme to the highest", size=9.5)
-    figure.colorbar(used[0].collections[0], ax=used, label="Expression (z-score)", fraction=0.015, pad=0.01)
+    figure.colorbar(image, ax=used, label="Expression (z-score)", fraction=0.015, pad=0.01)
     return figure
 
 

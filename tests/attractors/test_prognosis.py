@@ -75,3 +75,11 @@ def test_a_subgroup_is_split_at_its_own_mean_if_it_has_ten_deaths():
 def test_a_fold_change_needs_tumours_on_both_sides():
     with pytest.raises(InputError, match="2 tumours have reached 2 and 0 have not"):
         attractors.fold_changes(pd.DataFrame([[1, 2, 3]]), pd.Series([2, 3, None]), 2)
+
+
+def test_the_small_helpers_give_what_is_worked_out_by_hand():
+    followed = attractors.followed_for(pd.DataFrame({"time": [100, 900], "event": True}), years=2)
+    assert followed.to_dict("list") == {"time": [100, 730.5], "event": [True, False]}
+    assert attractors.fold_changes(pd.DataFrame([[1, 2, 6]], ["A"]), pd.Series([1, 2, 3]), reached=2)["A"] == 3
+    weights = attractors.top_weights(pd.DataFrame({"one": {"A": 0.5, "B": 1.0, "C": -0.9}}), exponent=2)
+    assert weights["one"].to_dict() == {"B": 1, "A": 0.25}
