@@ -8,8 +8,8 @@ import pandas as pd
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
-from omicslib.attractors._checks import usable
 from omicslib.attractors._kernels import binned, iterate, standardised, weights_of
+from omicslib.attractors.iteration import usable
 from omicslib.errors import InputError, a_few, require_count
 from omicslib.stats.artefacts import artefact_flags
 from omicslib.stats.enrichment_tests import overlap_p

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from omicslib.attractors._checks import check_exponent, numbers, usable
 from omicslib.attractors._kernels import Binned, binned, iterate
-from omicslib.attractors.iteration import MAX_ROUNDS, TOLERANCE, Attractor, assemble
+from omicslib.attractors.iteration import MAX_ROUNDS, TOLERANCE, Attractor, assemble, check_exponent, numbers, usable
 from omicslib.base.parallel import thread_map
 from omicslib.errors import InputError, a_few, require_count
 

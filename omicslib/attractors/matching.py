@@ -11,8 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from omicslib.attractors._checks import complete_rows
-from omicslib.attractors.iteration import Attractor
+from omicslib.attractors.iteration import Attractor, complete_rows
 from omicslib.errors import InputError, InputWarning, a_few, require_count
 from omicslib.preprocess.matrix import as_expression
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
-from omicslib.attractors._checks import check_exponent
+from omicslib.attractors.iteration import check_exponent
 from omicslib.errors import InputError, InputWarning, a_few, require_count
 from omicslib.preprocess import as_expression
 from omicslib.stats import MIN_DEATHS, Adjustment, adjustment, fdr, logrank, proportional_hazards, score_tests
