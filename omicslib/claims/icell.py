@@ -32,7 +32,7 @@ def fused_clusters(
     """Notebook 10. `fits` are the first cancer's by start, and `fused` is the one that the findings speak of."""
     own, published, sizes = tissue.origin == "own", fits["program"].clusters, fused.clusters.value_counts()
     table = pd.DataFrame({"cluster": fused.clusters, "unit cluster": fusion.unit_clusters(fused)}, published.index)
-    table = table.assign(**{"published rule": published}) if own else table
+    table = table.assign(**{"published rule": published[fused.G.index]}) if own else table
     report.table("clusters", table.astype("Int64"), 0, f"Each gene's cluster in {tissue}")
     left, error = published.index.difference(fused.G.index), fused.error.iloc[-1]
     edgeless = f" For want of any edge, it leaves out {counted(len(left), 'gene')} ({a_few(left)})." * bool(len(left))
@@ -42,6 +42,7 @@ def fused_clusters(
     )
     report.methods(f"{_fused(report, tissue)} Each gene was assigned to its largest factor.")
     _metric(report, "genes", len(fused.G), "Genes in the first tissue's iCell")
+    _metric(report, "edges", fused.network(report.parameters["top"]).n_edges, "Edges in that iCell")
     _metric(report, "error", error, "Relative square error of its fit after the last round; 0 is a perfect fit")
     if hits is not None:
         report.table("enriched_sets", hits.set_index("cluster"), 0, f"Every enriched gene set in {tissue}")
