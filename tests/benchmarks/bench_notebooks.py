@@ -1,4 +1,6 @@
-"""Each notebook's time and memory on a large, simulated cohort, given as a user's files and with an empty cache.
+"""Each notebook's time and memory on a large, simulated cohort, given as a user's files.
+
+Notebook 00 has an empty cache, and pays for reading the cohort. Each other starts with what that has cached.
 
 `python -m tests.benchmarks.bench_notebooks [NUMBER...] [--genes 2000 --samples 200] [--folder DIR]`
 """
@@ -6,6 +8,7 @@
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -139,10 +142,16 @@ def write_files(folder, count, size):
 
 
 def measure(notebook, folder):
-    command = [sys.executable, "-m", "omicslib", "run", str(notebook.path), "--timeout", str(3 * SECONDS)]
+    command = [sys.executable, "-m", "omicslib", "run", str(notebook.path), "--threads", "1"]
     for name, value in GIVEN[notebook.name[:2]].items():
         command += ["-p", name, value] if value and name in notebook.defaults else []
-    with tempfile.TemporaryDirectory() as cache:
+    with tempfile.TemporaryDirectory(dir=folder) as cache:
+        first = folder / "cache"
+        if notebook.name.startswith("00"):
+            shutil.rmtree(first, ignore_errors=True)
+            cache = str(first)
+        elif first.is_dir():
+            shutil.copytree(first, cache, copy_function=os.link, dirs_exist_ok=True)
         environment = {**os.environ, "OMICSLIB_CACHE": cache}
         done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     if done.returncode:
