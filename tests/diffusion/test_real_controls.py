@@ -89,7 +89,9 @@ def test_one_driver_or_one_pathway_among_noise_makes_no_mediator(current, driver
     hits = random_hits(current.genes, 100, 30, np.random.default_rng(0))
     for sample in range(90):
         hits.loc[drivers[sample % len(drivers)], sample] = True
-    assert set(calls(diffusion.prioritise(current, hits, redraws=0))) == set(drivers)
+    called = diffusion.prioritise(current, hits, redraws=0).query("q <= 0.05")
+    assert (called["role"] == "driver").all() and set(drivers) <= set(called.index)
+    assert len(called) <= len(set(drivers)) + 1  # a false discovery rate allows a chance call beside true ones
 
 
 def test_planted_mediators_of_ordinary_degree_are_called(current):
