@@ -279,12 +279,12 @@ def _parts(report: Report, part_auc: pd.DataFrame, where: str) -> None:
         "A gene-level test of the first kind of event was compared with the same test weighted by degree, and with "
         "diffusion added, both on the real network and on one that was rewired among degree-matched genes."
     )
-    mean = part_auc.loc[yardstick := part_auc.index[0][0]].mean()
-    report.finding(
-        f"In {where}, by the list '{yardstick}', a test without a network scores {mean['Gene-level test']:.4f}, "
-        f"and {mean['With degree prior']:.4f} with degree as a prior. With diffusion too it scores "
-        f"{mean['With forward heat']:.4f}, or {mean['With shuffled network']:.4f} if the network is rewired."
-    )
+    for yardstick, mean in part_auc.groupby("yardstick", sort=False).mean().iterrows():
+        report.finding(
+            f"In {where}, by the list '{yardstick}', a test without a network scores {mean['Gene-level test']:.4f}, "
+            f"and {mean['With degree prior']:.4f} with degree as a prior. With diffusion too it scores "
+            f"{mean['With forward heat']:.4f}, or {mean['With shuffled network']:.4f} if the network is rewired."
+        )
     for baseline in ("Gene-level test", "With shuffled network", "Rank sum, both ways") if report.checking else ():
         gain = (part_auc["With backward heat"] - part_auc[baseline]).mean()
         report.check(f"The full score finds more planted mediators than: {baseline}", gain, above=0)
