@@ -56,7 +56,7 @@ def fused_clusters(
         _fit_claims(report, tissue, fits, tables)
     if report.checking and tissue.truth is not None:
         planted = tissue.truth["module"][tissue.expressed()]
-        choices = [tissue.cancer, *([layer] for layer in tissue.cancer.values())]
+        choices = [tissue.cancer, *({name: layer} for name, layer in tissue.cancer.items())]
         rand, *alone = (_rand(fusion.fuse(choice, planted.nunique(), 200).clusters, planted) for choice in choices)
         report.check("With k right, the clusters match the planted modules (adjusted Rand index)", rand, at_least=0.7)
         report.check("They match better than any one layer's, by", rand - max(alone), at_least=0.1)

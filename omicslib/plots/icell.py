@@ -148,7 +148,7 @@ def fit_distances(distances: pd.DataFrame, model: str, ax: Axes | None = None) -
     ax, table = axes(ax), distances.to_numpy()
     for start, values in ((model, table[1:, 1:][np.triu_indices(len(table) - 1, 1)]), ("data", table[0, 1:])):
         shares = np.full(len(values), 1 / len(values))
-        ax.hist(values, 60, (0, 1.05 * table.max() or 1), weights=shares, alpha=0.8, label=f"{start} to {model}")
+        ax.hist(values, 60, range=(0, 1.05 * table.max() or 1), weights=shares, alpha=0.8, label=f"{start} to {model}")
     ax.set(xlabel="GCD-11", ylabel="Share of pairs", ylim=(0, 1.25 * ax.get_ylim()[1]))
     ax.legend(loc="upper center", ncols=2)
     return ax
@@ -279,7 +279,7 @@ def rewiring_and_fold(table: pd.DataFrame, ax: Axes | None = None, named: int = 
     """Each gene's rewiring score against its change in level. The first with q ≤ 0.05 are named."""
     ax, points, called = axes(ax, (5.6, 4.2)), table[["log2_fold", "score"]], table["q"] <= 0.05
     for rows, colour, name in ((~called, GREY, "q > 0.05"), (called, COLOURS[1], "q ≤ 0.05")):
-        ax.scatter(*points[rows].to_numpy().T, s=9, c=colour, label=name, **_DOTS)
+        ax.scatter(table["log2_fold"][rows], table["score"][rows], 9, colour, label=name, **_DOTS)
     for twofold in (-1, 1):
         ax.axvline(twofold, **DOTTED)
     ax.set(xlabel="Change in level (log2 fold)", ylabel="Rewiring score")
@@ -303,7 +303,7 @@ def neighbourhood(gene: Any, partners: pd.DataFrame, labels: Sequence[str]) -> F
     half, scale = (len(partners) + 1) // 2, ScalarMappable(Normalize(-1.6, 1.6), "RdBu_r")  # light enough to write on
     places = {name: (i // half - 0.5, -(i % half)) for i, name in enumerate(partners.index)} | {gene: (0, -half / 2)}
     for ax, (_, r), label in zip(each, partners.items(), labels, strict=True):
-        fills = r.map(lambda value: to_hex(scale.to_rgba(value)))
+        fills = r.map(lambda value: to_hex(scale.cmap(scale.norm(value))))
         lines = {(gene, name): colour for name, colour in fills.items()}
         draw_network(Network.from_edges(lines), ax, places, fills, lines, 8).set(title=label, xlim=(-0.8, 0.8))
     figure.colorbar(scale, ax=each, label=f"Spearman correlation with {gene}", shrink=0.7).ax.set_ylim(-1, 1)
@@ -314,7 +314,7 @@ def p_histograms(p: pd.DataFrame) -> Figure:
     """A histogram of p-values for each column, with a line at the height of an even spread."""
     figure, each = panels(p.shape[1], size=(3.0, 2.5), sharey=True)
     for ax, (name, values) in zip(each, p.items(), strict=True):
-        ax.hist(values.dropna(), 20, (0, 1), weights=np.full(values.count(), 100 / values.count()), rwidth=0.9)
+        ax.hist(values.dropna(), 20, range=(0, 1), weights=np.full(values.count(), 100 / values.count()), rwidth=0.9)
         ax.axhline(5, **DOTTED)
         ax.set(title=str(name), xlabel="p", ylabel="Genes (%)" * (ax is each[0]))
     return figure
