@@ -303,7 +303,7 @@ def neighbourhood(gene: Any, partners: pd.DataFrame, labels: Sequence[str]) -> F
     half, scale = (len(partners) + 1) // 2, ScalarMappable(Normalize(-1.6, 1.6), "RdBu_r")  # light enough to write on
     places = {name: (i // half - 0.5, -(i % half)) for i, name in enumerate(partners.index)} | {gene: (0, -half / 2)}
     for ax, (_, r), label in zip(each, partners.items(), labels, strict=True):
-        fills = r.map(lambda value: to_hex(scale.cmap(scale.norm(value))))
+        fills = pd.Series(map(to_hex, scale.to_rgba(r.to_numpy())), r.index)
         lines = {(gene, name): colour for name, colour in fills.items()}
         draw_network(Network.from_edges(lines), ax, places, fills, lines, 8).set(title=label, xlim=(-0.8, 0.8))
     figure.colorbar(scale, ax=each, label=f"Spearman correlation with {gene}", shrink=0.7).ax.set_ylim(-1, 1)
