@@ -6,6 +6,7 @@ import hashlib
 import re
 from collections.abc import Mapping, Sequence
 from html import escape
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote, urlsplit
@@ -77,7 +78,10 @@ def table(header: Sequence[str], rows: Sequence[Sequence[Any]], shown: int | Non
     """A table whose columns fit all the rows, with the first `shown` of them. A cell is text unless it is Markup."""
     columns = [_column(name, cells) for name, *cells in zip(header, *rows, strict=True)]
     screens = {screen: _fitted(columns, room) for screen, room in _ROOM.items()}
-    return Markup(_TEMPLATES.get_template("grid.html").render(columns=columns, screens=screens, rows=rows[:shown]))
+    widths = {screen: list(chain(*groups)) for screen, groups in screens.items() if groups}
+    starts = {screen: set(accumulate(map(len, groups))) for screen, groups in screens.items()}
+    layout = {"columns": columns, "screens": screens, "widths": widths, "starts": starts}
+    return Markup(_TEMPLATES.get_template("grid.html").render(rows=rows[:shown], **layout))
 
 
 def _column(name: str, cells: Sequence[Any]) -> Column:

@@ -1,5 +1,6 @@
 import json
 import re
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -119,6 +120,16 @@ r.finish()"""
 
 def rendered(markdown):
     return pages.prose(markdown).html
+
+
+def test_a_table_with_a_column_for_each_sample_scrolls_by_whole_screenfuls():
+    header = ["gene", *(f"TCGA-A1-{number:04}" for number in range(1000))]
+    heads = BeautifulSoup(pages.table(header, [["TP53", *["0.5"] * 1000]]), "html.parser").select("th")
+    first, *widths = [float(re.search(r"--desktop:([\d.]+)cqw", head["style"])[1]) for head in heads]
+    starts = [number for number, head in enumerate(heads[1:]) if "starts-desktop" in head["class"]]
+    assert starts[0] == 0
+    for start, end in pairwise([*starts, 1000]):
+        assert first + sum(widths[start:end]) == pytest.approx(100, abs=0.05)
 
 
 def test_a_broken_equation_shows_as_its_source():
