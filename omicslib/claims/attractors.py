@@ -243,7 +243,7 @@ def across_cohorts(
 
     most, own = universal["allowing one miss"].drop("attractors"), universal.at["attractors", "allowing one miss"]
     phrase = ", ".join(f"{method} finds {count}" for method, count in most.items())
-    phrase += f" in four cohorts of five; at most {universal['in all cohorts'].max()} spans all five"
+    phrase += f" in four cohorts of five; in all five, the best method finds {universal['in all cohorts'].max()}"
     report.claims(baselines=Measured(most.max(), phrase, f"attractors, by the same rule, find {own}"))
     report.claims(permutations=attractors.chance_of_sharing(2, [35] * 6, [11395] * 6, 11395))
     for name, count in agreeing.items():

@@ -44,13 +44,13 @@ _ABOVE: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "nc
 def attractor_paths(genes: pd.DataFrame, paths: Mapping[str, pd.DataFrame], ax: Axes | None = None) -> Axes:
     """Genes as points, and the metagene of each seed as it moves round by round. Both have two columns, x and y."""
     ax = axes(ax, (4.6, 4.2))
-    ax.scatter(*genes.to_numpy().T, s=18, color=GREY, label="Gene")
+    ax.scatter(genes.iloc[:, 0], genes.iloc[:, 1], s=18, color=GREY, label="Gene")
     for (seed, path), colour in zip(paths.items(), COLOURS, strict=False):
         points = path.to_numpy()
         ax.plot(*points.T, ".-", color=colour, linewidth=1)
         ax.annotate(f"seed {seed}", points[0], (-2, -13), textcoords="offset points", ha="right", size=8, color=colour)
     ends = np.array([path.iloc[-1] for path in paths.values()])
-    ax.scatter(*ends.T, s=150, marker="*", color="black", zorder=3, label="Attractor")
+    ax.scatter(ends[:, 0], ends[:, 1], s=150, marker="*", color="black", zorder=3, label="Attractor")
     ax.set(xlabel=genes.columns[0], ylabel=genes.columns[1], aspect="equal")
     ax.legend(loc="upper right")
     return ax
@@ -118,7 +118,10 @@ def beside_published(ours: pd.Series, published: pd.Series, ax: Axes | None = No
     ax.axline((0, 0), slope=1, color=GREY, linewidth=0.7)
     ax.scatter(both["paper"], both["ours"], s=12, color=COLOURS[0])
     ax.set(xlabel="The paper's mean MI", ylabel="Our mean MI", xlim=(0.3, 1), ylim=(min([0, *both["ours"]]), 1))
-    name_points(ax, both.loc[(both["ours"] - both["paper"]).nsmallest(3).index])
+    short = both.loc[(both["ours"] - both["paper"]).nsmallest(3).index].sort_values("ours")
+    tie = {"arrowstyle": "-", "color": GREY, "linewidth": 0.5, "relpos": (0, 0.5)}
+    for place, (gene, point) in enumerate(short.iterrows()):  # in the corner, which has no points
+        ax.annotate(str(gene), tuple(point), (0.72, 0.06 + 0.09 * place), "data", "axes fraction", tie, size=8)
     return ax
 
 
