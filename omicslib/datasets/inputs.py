@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
 from omicslib import cache, genome, io, preprocess
-from omicslib.datasets.files import Files, Log, by_name
+from omicslib.datasets.files import Files, Log, Result, by_name
 from omicslib.datasets.own_cohort import OwnCohort
 from omicslib.datasets.sources import annotations, example, tcga
 from omicslib.errors import InputError, a_few, nearest
@@ -19,13 +19,12 @@ from omicslib.settings import SETTINGS, Settings, is_setting
 
 __all__ = ["Cohort", "Inputs"]
 
-Result = TypeVar("Result")
-
 # These describe genes, not patients, so they can go with any cohort.
 REFERENCE_FILES = {"gene_sets", "known_genes", "positions", "signatures", "probes"}
 FILES = ["expression", "normals", "clinical", "samples", *sorted(REFERENCE_FILES)]
 EXAMPLE_COHORT = "BRCA extract"
-LARGE = 20_000_000  # bytes. The cache keeps the cohort of a larger matrix, so that only one notebook has to read it
+LARGE = 20_000_000  # bytes. The cache keeps what is made of a larger matrix, so that one notebook reads it for all
+_SHAPING = {"expression", "normals", "clinical", "samples", "probes", "validation"}  # these bear on how one is read
 
 
 class Inputs:
@@ -135,15 +134,8 @@ class Inputs:
         A cohort for each of the user's matrices; else the named ones on the papers' data; else the example.
         """
         if matrices := self.paths(expression):
-            used = {"expression", "normals", "samples", "probes", "validation", expression, clinical}
-            files = {name: self.paths(name) for name in sorted(used) if name in self.files}
-            if min(path.stat().st_size for path in matrices + self.paths("normals")) < LARGE:
-                return self._own_cohorts(expression, clinical, per, keep)
-            options, how = (self.data, self.scale, self.batch), (expression, clinical, per, keep)
-            found, logged, guesses = cache.cached(_afresh)(files, str(files), self.files.settings, options, how)
-            self.log.cells[self.log.cell] |= logged
-            self.files.guesses |= guesses
-            return found
+            how = expression, clinical, per, keep
+            return self._kept(Inputs._own_cohorts, how, matrices + self.paths("normals"), self.paths(clinical))
         if self.source == "own" and self.data != "paper":
             raise InputError(f"`{next(iter(self.files))}` is never mixed with the example data: give `expression` too")
         named = [code.upper() for code in ([names] if isinstance(names, str) else names)]
@@ -163,8 +155,7 @@ class Inputs:
         first, second = (self.path(name) if isinstance(name, str) else name for name in (tumours, normals))
         if first is None:
             raise InputError(f"`{tumours}` is needed here")
-        found, normal = OwnCohort(self, first, self.paths("clinical")).tumours_and_normals(second)
-        return found.stored, normal and normal.stored
+        return self._kept(Inputs._stored, (first, second), [first, second or first])
 
     def normals_of(self, path: Path) -> pd.DataFrame:
         """The same for a file of normal tissue alone."""
@@ -261,6 +252,23 @@ class Inputs:
     def _called(self, name: str) -> Path:
         return next((path for paths in self.files.values() for path in paths if path.name == name), Path(name))
 
+    def _kept(self, step: Callable[..., Result], how: Any, matrices: list[Path], tables: Sequence[Path] = ()) -> Result:
+        """`step(self, *how)`, which reads these files. The cache keeps it if the `matrices` are large."""
+        if min(path.stat().st_size for path in matrices) < LARGE:
+            return step(self, *how)
+        read = {*matrices, *tables}
+        files = {name: paths for name, paths in sorted(self.files.items()) if name in _SHAPING or read & set(paths)}
+        names, options = str([files, how]), (self.data, self.scale, self.batch)
+        found, logged, guesses = cache.cached(_afresh)(step, how, files, names, self.files.settings, options)
+        self.log.cells[self.log.cell] |= logged
+        for path, guess in guesses.items():
+            self.files.guesses.setdefault(path, {}).update(guess)
+        return found
+
+    def _stored(self, tumours: Path, normals: Path | None) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+        found, normal = OwnCohort(self, tumours, self.paths("clinical")).tumours_and_normals(normals)
+        return found.stored, normal and normal.stored
+
     def _own_cohorts(self, expression: str, clinical: str, per: str, keep: str) -> dict[str, Cohort]:
         matrices, main = by_name(self.paths(expression)), expression == "expression"
         # A second cohort has neither the first one's normals nor its batches.
@@ -298,8 +306,8 @@ class Inputs:
         return cohort
 
 
-def _afresh(files: dict[str, list[Path]], names: str, settings: Settings, options: Any, how: Any) -> Any:
-    """A user's cohorts, with the log and the guesses. The cache keys `files` by content, so it needs their `names`."""
+def _afresh(step: Callable[..., Any], how: Any, files: Settings, names: str, settings: Settings, options: Any) -> Any:
+    """A step's result, with the log and the guesses. The cache keys `files` by content, so it needs their `names`."""
     inputs = Inputs(*options)
     inputs.files = Files(files, settings, inputs.log)
-    return inputs._own_cohorts(*how), inputs.log.cells[None], inputs.files.guesses
+    return step(inputs, *how), inputs.log.cells[None], inputs.files.guesses

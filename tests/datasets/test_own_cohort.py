@@ -230,6 +230,19 @@ def test_a_large_cohort_is_read_once_for_all_notebooks_until_a_file_or_setting_c
     assert "s1" not in read(tmp_path, files | {"samples": files["samples"].shift(fill_value="pass")})[0].expression
 
 
+def test_large_matrices_as_stored_are_read_once_and_with_their_own_settings(tmp_path, monkeypatch):
+    logs().to_csv(path := tmp_path / "protein.tsv", sep="\t")
+    first, second, third = (Inputs(protein=path) for _ in range(3))
+    expected = first.tumours_and_normals("protein")[0]
+    monkeypatch.setattr("omicslib.datasets.inputs.LARGE", 0)
+    second.tumours_and_normals("protein")
+    with pytest.raises(InputError, match="`duplicates` is some"):
+        Inputs(protein=path, **{"protein.duplicates": "some"}).tumours_and_normals("protein")
+    monkeypatch.setattr("omicslib.datasets.files.Files.read", lambda *_: pytest.fail("the file was read again"))
+    pd.testing.assert_frame_equal(third.tumours_and_normals("protein")[0], expected)
+    assert (third.notes, third.files.guesses) == (first.notes, first.files.guesses)
+
+
 def test_a_misspelt_input_is_refused():
     with pytest.raises(InputError, match="did you mean expression"):
         Inputs(expresion="")
