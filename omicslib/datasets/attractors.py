@@ -17,16 +17,8 @@ from omicslib.datasets.sources.breast import metabric_copy_number
 from omicslib.datasets.sources.downloads import FILES, read_r
 from omicslib.errors import InputError, a_few, counted
 
-__all__ = [
-    "cafr_breast_probes",
-    "cafr_ovarian",
-    "covariates",
-    "measured_copy_number",
-    "own_signatures",
-    "programme_peers",
-    "published_attractors",
-    "validation_cohort",
-]
+__all__ = ["cafr_breast_probes", "cafr_ovarian", "covariates", "measured_copy_number", "own_signatures"]
+__all__ += ["programme_peers", "published_attractors", "validation_cohort"]
 
 # Affymetrix HG-U133A probe sets of the ER attractor's top genes. Model-labelled: no annotation file is pinned.
 _ER_PROBES = {

@@ -10,7 +10,6 @@ import pandas as pd
 from omicslib.base.folders import bundled
 from omicslib.datasets.inputs import Inputs
 from omicslib.datasets.sources import annotations, example
-from omicslib.datasets.sources.downloads import fetch
 from omicslib.errors import InputError
 
 __all__ = ["beside_published", "published_cliques", "published_modules", "term_collections"]
@@ -61,14 +60,12 @@ def term_collections(inputs: Inputs, genes: Iterable[str]) -> dict[str, dict[str
     if inputs.paths("gene_sets") or inputs.data != "paper":
         sets = inputs.gene_sets(measured)
         return {"gene sets" if inputs.paths("gene_sets") else "GO process": sets} if sets else {}
-    pathways = pd.read_csv(fetch("reactome-2016/pathways.tsv"), sep="\t", dtype=str)
-    pid = _by_symbol(pathways[pathways["source"] == "pid"].set_index("name")["genes"])
+    pid = annotations.pathways_or_terms("pid")
     sources = {"Reactome": annotations.gene_sets("reactome"), "PID": pid, "KEGG": annotations.gene_sets("kegg")}
     public = {"pathways": {f"{name} ({source})": sets[name] for source, sets in sources.items() for name in sets}}
     public["GO process"] = example.go_processes()  # a term holds the genes of its descendants too, as in BiNGO
-    go = pd.read_csv(fetch("go-2016/GO_annotations-9606-direct-expev.tsv"), sep="\t", dtype=str)
     for domain, label in GO_DOMAINS.items():  # of these, only direct annotations are available
-        public[label] = _by_symbol(go[go["go_domain"] == domain].set_index("go_name")["gene_ids"])
+        public[label] = annotations.pathways_or_terms(domain)
     found: dict[str, str] = {}
     with contextlib.suppress(InputError):  # no gene in common, as for another species
         names = {gene for sets in public.values() for members in sets.values() for gene in members}
@@ -78,8 +75,3 @@ def term_collections(inputs: Inputs, genes: Iterable[str]) -> dict[str, dict[str
         for label, sets in public.items()
     }
     return {label: sets for label, sets in cut.items() if sets}
-
-
-def _by_symbol(entrez_lists: pd.Series) -> dict[str, set[str]]:
-    symbols = entrez_lists.str.split("|").explode().map(annotations.gene_ids().table["symbol"]).dropna()
-    return symbols.groupby(level=0).agg(set).to_dict()

@@ -10,22 +10,14 @@ from omicslib.datasets.icell import Tissue, tissues
 from omicslib.datasets.inputs import Cohort, Inputs
 from omicslib.datasets.netics import MediatorInputs, mediator_inputs
 from omicslib.datasets.sources import annotations, atlas, tcga
-from omicslib.datasets.sources.atlas import CONTROLS
 from omicslib.errors import InputError
 
 __all__ = ["Cancer", "one_cancer"]
 
 ByGene = TypeVar("ByGene", pd.Series, pd.DataFrame)
 
-_TISSUES = {
-    "BRCA": "breast",
-    "BRCA-GDC": "breast",
-    "COADREAD": "colorectal",
-    "GBM": "glioma",
-    "KICH": "renal",
-    "LUAD": "lung",
-    "OV": "ovarian",
-}
+_TISSUES = {"BRCA": "breast", "BRCA-GDC": "breast", "COADREAD": "colorectal", "GBM": "glioma"}
+_TISSUES |= {"KICH": "renal", "LUAD": "lung", "OV": "ovarian"}
 
 
 @dataclass(frozen=True)
@@ -78,7 +70,7 @@ def one_cancer(inputs: Inputs, cohort: str = "BRCA") -> Cancer:
         diffuse = any(map(inputs.paths, ("network", "aberrations", "copy_number", "differential")))
         correlate = any(map(inputs.paths, ("expression", "clinical")))
     else:
-        fuse = inputs.source == "example" or site in CONTROLS
+        fuse = inputs.source == "example" or site in atlas.CONTROLS
         diffuse = inputs.source == "example" or study in tcga.MUTATION_COHORTS
         correlate = True
     return Cancer(

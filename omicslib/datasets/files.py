@@ -97,23 +97,19 @@ class Files(dict[str, list[Path]]):
             options = {name: value for name, value in self.settings_for(path).items() if name in SETTINGS} | options
         stat = path.stat()
         if (call := (path, stat.st_mtime_ns, stat.st_size, reader, repr(options))) not in self._parsed:
-            self._parsed[call] = _parse(path, reader, options)
+            sheets: list[Sheet] = []
+            context = contextvars.copy_context()  # so that the listener ends with this call
+            context.run(LISTENER.set, sheets.append)
+            result = context.run(reader, path, **options)
+            size = Change(f"Read {_size(result[0] if isinstance(result, tuple) else result)}")
+            # The checksums of the further files that it read, as a sample sheet leads to.
+            listed = {str(Path(name).resolve()): checksum(Path(name)) for sheet in sheets for name in sheet.files}
+            self._parsed[call] = result, [size, *(change for sheet in sheets for change in sheet.changes)], listed
         small = stat.st_size <= LARGEST_KEPT
         result, changes, listed = copy.deepcopy(self._parsed[call]) if small else self._parsed.pop(call)
         self.log.files |= listed
         self.record(path, [] if quiet else changes)
         return result
-
-
-def _parse(path: Path, reader: Callable[..., Any], options: dict[str, Any]) -> tuple[Any, list[Change], dict[str, str]]:
-    """What a reader returns, what it did, and the checksums of the further files that it read."""
-    sheets: list[Sheet] = []
-    context = contextvars.copy_context()  # so that the listener ends with this call
-    context.run(LISTENER.set, sheets.append)
-    result = context.run(reader, path, **options)
-    size = Change(f"Read {_size(result[0] if isinstance(result, tuple) else result)}")
-    listed = {str(Path(name).resolve()): checksum(Path(name)) for sheet in sheets for name in sheet.files}
-    return result, [size, *(change for sheet in sheets for change in sheet.changes)], listed
 
 
 def by_name(paths: list[Path]) -> dict[str, Path]:

@@ -23,7 +23,7 @@ from omicslib.fusion.layers import Layers
 from omicslib.fusion.two_groups import MIN_GROUP
 from omicslib.network import Network
 from omicslib.stats.calls import MIN_NORMALS
-from omicslib.stats.survival import MIN_DEATHS
+from omicslib.stats.hazards import MIN_DEATHS
 
 __all__ = ["Evidence", "Groups", "Tissue", "evidence", "tissues", "two_groups"]
 

@@ -1,6 +1,6 @@
 """A notebook's choice between the example data, the papers' data and a user's files."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -55,12 +55,7 @@ class Inputs:
     """
 
     def __init__(
-        self,
-        data: str = "example",
-        scale: str = "auto",
-        batch: str = "",
-        extra: Mapping[str, Any] | None = None,
-        **given: Any,
+        self, data: str = "example", scale: str = "auto", batch: str = "", extra: Settings | None = None, **given: Any
     ) -> None:
         if data not in ("example", "paper"):
             raise InputError(f'data is "{data}"; it must be "example" or "paper"')

@@ -226,19 +226,14 @@ def omics_tables(
         assert corrected.normals is not None
         rna, scale = Measured(built.matched(corrected.expression, corrected.name), corrected.normals), "log"
     targets = _targets(built) if mirna else None
-    return Omics(
-        code or name,
-        built.network,
-        built.events,
-        None if code == "KICH" else built.known(code),
-        built.options,
-        rna=rna and _rna(built, rna, rna_test, scale, f"{code} RNA" if code else "expression"),
-        protein=protein and _usable(built, protein, f"{code} protein".strip()),
-        mirna=_mirna(built, mirna, targets) if mirna and targets else None,
-        targets=targets,
-        methylation=methylation and _promoters(built, methylation),
-        differential=None if code and rna else built.differential(level, code),
-    )
+    known = None if code == "KICH" else built.known(code)
+    rna = rna and _rna(built, rna, rna_test, scale, f"{code} RNA" if code else "expression")
+    protein = protein and _usable(built, protein, f"{code} protein".strip())
+    mirna = _mirna(built, mirna, targets) if mirna and targets else None
+    methylation = methylation and _promoters(built, methylation)
+    differential = None if code and rna else built.differential(level, code)
+    assays = rna, protein, mirna, targets, methylation
+    return Omics(code or name, built.network, built.events, known, built.options, *assays, differential)
 
 
 def benchmark_cohorts(inputs: Inputs, cohorts: Sequence[str] | str, max_mutated: int = 1000) -> dict[str, Omics]:

@@ -235,10 +235,8 @@ def _non_coding(genes: list[str], known: dict[Any, _Gene], usual: float) -> str:
     others = [gene for gene in typed if not known[gene].coding]
     if len(others) < max(3, len(genes) / 4) or special.bdtrc(len(others) - 1, len(typed), usual) >= 0.01:
         return ""
-    return (
-        f"{len(others)} of the first {len(genes)} genes are pseudogenes or non-coding ({a_few(others)}), "
-        f"against {usual:.0%} of the matrix."
-    )
+    share = f"{len(others)} of the first {len(genes)} genes"
+    return f"{share} are pseudogenes or non-coding ({a_few(others)}), against {usual:.0%} of the matrix."
 
 
 # What their values show
@@ -310,10 +308,8 @@ def _outlying(values: np.ndarray, level: np.ndarray, names: pd.Index) -> str:
     before, after = _mean_correlation(values), _mean_correlation(np.delete(values, far, axis=1))
     if share < 0.8 and not (share >= 0.5 and after < before / 2):
         return ""
-    return (
-        f"{share:.0%} of the variance comes from {len(far)} of {len(level)} samples ({a_few(names[far])}); "
-        f"without them the genes' mean correlation is {after:.2f}, and with them {before:.2f}."
-    )
+    source = f"{share:.0%} of the variance comes from {len(far)} of {len(level)} samples ({a_few(names[far])})"
+    return f"{source}; without them the genes' mean correlation is {after:.2f}, and with them {before:.2f}."
 
 
 def _mean_correlation(values: np.ndarray) -> float:
@@ -331,7 +327,9 @@ def _explained(levels: np.ndarray, column: pd.Series) -> np.ndarray:
     if (count := len(column)) < MIN_SAMPLES or column.nunique() < 2:
         return fits[0]
     unit, groupings = _unit(levels[:, known]), [pd.factorize(column)[0]] * (column.nunique() <= count / 3)
-    if (numbers := _as_numbers(column)) is not None:  # they may show a trend, or mark batches that follow none
+    numbers = as_days(column)[0] if are_dates(column) else pd.to_numeric(column.astype(str), errors="coerce")
+    if numbers.notna().all() and numbers.nunique() > 2:  # they may show a trend, or mark batches that follow none
+        numbers = numbers.to_numpy(dtype=float)
         fits.append(_adjusted(_spearman(unit, numbers) ** 2, 1, count))
         groupings.append(pd.factorize((pd.Series(numbers).rank(method="min") - 1) * 10 // count)[0])
     for groups in groupings:
@@ -348,12 +346,6 @@ def _unit(rows: np.ndarray) -> np.ndarray:
 def _spearman(levels: np.ndarray, numbers: np.ndarray) -> np.ndarray:
     ranks = _unit(pd.DataFrame(np.vstack([numbers, levels]).T).rank().to_numpy().T)
     return ranks[1:] @ ranks[0]
-
-
-def _as_numbers(column: pd.Series) -> np.ndarray | None:
-    """Numbers or dates with more than two values, as numbers."""
-    numbers = as_days(column)[0] if are_dates(column) else pd.to_numeric(column.astype(str), errors="coerce")
-    return numbers.to_numpy(dtype=float) if numbers.notna().all() and numbers.nunique() > 2 else None
 
 
 def _adjusted(shares: np.ndarray, used: int, count: int, tries: int = 1) -> np.ndarray:

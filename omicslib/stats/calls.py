@@ -68,9 +68,8 @@ def count_model(normals: Any) -> CountModel:
     reference = np.log(counts[counts.all(axis=1)]).mean(axis=1)
     if len(reference) < MIN_GENES:
         raise InputError(f"DESeq2 needs {MIN_GENES} genes with reads in every normal; there are {len(reference)}")
-    with warnings.catch_warnings():
-        # It reports on its choice of trend and on few replicates, neither of which the caller can act on.
-        warnings.simplefilter("ignore")
+    # It reports on its choice of trend and on few replicates, neither of which the caller can act on.
+    with warnings.catch_warnings(action="ignore"):
         table = pd.DataFrame(counts.to_numpy().T).rename(index=str, columns=str)
         fit = DeseqDataSet(counts=table, metadata=table[[]], design="~1", quiet=True, n_cpus=1)
         fit.fit_size_factors()
@@ -295,8 +294,7 @@ def knockdown_test(viability: pd.DataFrame, control: str = "control") -> pd.Data
         genes = [gene for gene, values in wells.items() if len(values) == count]
         x, y = 100 * np.array([wells[gene] for gene in genes]) / base.mean(), 100 * base[None] / base.mean()
         ranks = scipy.stats.mannwhitneyu(x, y, axis=1, method="exact" if count + len(base) <= 40 else "asymptotic")[1]
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", RuntimeWarning)  # wells that are all equal
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # wells that are all equal
             p = np.nan_to_num(scipy.stats.ttest_ind(x, y, axis=1).pvalue, nan=1.0)
         columns = {"percent": x.mean(axis=1), "sd": x.std(axis=1, ddof=1), "p_paper": (ranks / 2).round(12), "p": p}
         tables.append(pd.DataFrame(columns, genes))

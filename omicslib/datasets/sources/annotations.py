@@ -60,18 +60,23 @@ def gene_sets(collection: str) -> dict[str, set[str]]:
 
     "go" is the biological processes to which genes are directly annotated, with experimental evidence.
     """
-    match one_of(collection, ("reactome", "kegg", "go", "hallmarks"), "collection named"):
-        case "kegg":
-            sets = io.read_gene_sets(fetch("kegg-2016/enrichr.KEGG_2016.gmt"))
-            return {name.split(" Homo sapiens")[0]: genes for name, genes in sets.items()}
-        case "hallmarks":
-            return io.read_gene_sets(fetch("msigdb-7.0/h.all.v7.0.symbols.gmt"))
-        case "reactome":
-            table = pd.read_csv(fetch("reactome-2016/pathways.tsv"), sep="\t", dtype=str)
-            members = table[table["source"] == "reactome"].set_index("name")["genes"]
-        case "go":
-            table = pd.read_csv(fetch("go-2016/GO_annotations-9606-direct-expev.tsv"), sep="\t", dtype=str)
-            members = table[table["go_domain"] == "biological_process"].set_index("go_name")["gene_ids"]
+    collection = one_of(collection, ("reactome", "kegg", "go", "hallmarks"), "collection named")
+    if collection == "kegg":
+        sets = io.read_gene_sets(fetch("kegg-2016/enrichr.KEGG_2016.gmt"))
+        return {name.split(" Homo sapiens")[0]: genes for name, genes in sets.items()}
+    if collection == "hallmarks":
+        return io.read_gene_sets(fetch("msigdb-7.0/h.all.v7.0.symbols.gmt"))
+    return pathways_or_terms("biological_process" if collection == "go" else "reactome")
+
+
+def pathways_or_terms(source: str) -> dict[str, set[str]]:
+    """The pathways of "reactome" or "pid", or the terms of one of GO's three domains, as of 2016 and by symbol."""
+    if source in ("reactome", "pid"):
+        table = pd.read_csv(fetch("reactome-2016/pathways.tsv"), sep="\t", dtype=str)
+        members = table[table["source"] == source].set_index("name")["genes"]
+    else:
+        table = pd.read_csv(fetch("go-2016/GO_annotations-9606-direct-expev.tsv"), sep="\t", dtype=str)
+        members = table[table["go_domain"] == source].set_index("go_name")["gene_ids"]
     named = members.str.split("|").explode().map(gene_ids().table["symbol"]).dropna()
     return named.groupby(level=0).agg(set).to_dict()
 

@@ -36,7 +36,9 @@ def tissue_layers(tissue: str, state: str = "cancer") -> dict[str, Network]:
     A gene is expressed in a "cancer" when at least half of the patients stain for it, and in a "control" (breast,
     prostate, lung and colorectal have one) when its cells stain at any level. Genes left without an edge stay.
     """
-    return cut_layers(genes=expressed_genes(tissue, state), layers=generic_layers())
+    name = one_of(tissue_name(tissue), CONTROLS if state == "control" else CANCERS, f"{state} tissue for")
+    stained = cached(_staining)()[one_of(state, ("cancer", "control"), "state")][name].dropna()
+    return cut_layers(generic_layers(), stained.index[stained.astype(bool)])
 
 
 def cut_layers(layers: Mapping[str, Network], genes: Iterable[str]) -> dict[str, Network]:
@@ -54,13 +56,6 @@ def generic_layers() -> dict[str, Network]:
         named = symbols(ids.stack().unique())
         layers[name] = Network.from_edges(pd.DataFrame({end: ids[end].map(named).fillna(ids[end]) for end in ids}))
     return layers
-
-
-def expressed_genes(tissue: str, state: str) -> pd.Index:
-    """The genes that HPA v15 finds expressed in one state of a tissue."""
-    name = one_of(tissue_name(tissue), CONTROLS if state == "control" else CANCERS, f"{state} tissue for")
-    stained = cached(_staining)()[one_of(state, ("cancer", "control"), "state")][name].dropna()
-    return stained.index[stained.astype(bool)]
 
 
 def measured_genes(tissue: str) -> pd.Index:

@@ -1,6 +1,7 @@
 """Networks: NetICS's own, Reactome's functional interactions, SIGNOR, miRTarBase, and SAFE's of yeast."""
 
 import pandas as pd
+import scipy
 
 from omicslib.cache import cached
 from omicslib.datasets.sources.annotations import todays_symbols
@@ -17,6 +18,7 @@ RELEASES = {"authors": "That of NetICS's authors", "current": "Reactome FI 2021 
 RELEASES["rebuilt"] = "Reactome FI 2015 and SIGNOR"
 
 
+@cached
 def signalling_network(release: str = "authors") -> Network:
     """A directed network in which an edge says that one gene acts on another.
 
@@ -25,7 +27,11 @@ def signalling_network(release: str = "authors") -> Network:
     """
     if (release := one_of(release, RELEASES, "signalling network named")) == "rebuilt":
         return largest_component(rebuilt_network())
-    return _authors() if release == "authors" else _joined(2021)
+    if release == "current":
+        return _joined(2021)
+    genes = pd.Index(fetch("netics/network_genes.txt").read_text(encoding="utf-8").splitlines())
+    matrix = scipy.io.loadmat(fetch("netics/adj_lar_com.mat"))["adj_lar_com"]
+    return Network(genes, matrix, directed=True).reindex(genes.sort_values())
 
 
 def functional_interactions(year: int = 2021) -> pd.DataFrame:
@@ -60,15 +66,6 @@ def _joined(year: int) -> Network:
     if year == 2021:  # which has viral proteins and antibody fragments
         edges = edges[edges.isin(set(human_genes().table["symbol"])).all(axis=1)]
     return Network.from_edges(edges[edges["source"] != edges["target"]], directed=True)
-
-
-@cached
-def _authors() -> Network:
-    from scipy.io import loadmat
-
-    genes = pd.Index(fetch("netics/network_genes.txt").read_text(encoding="utf-8").splitlines())
-    matrix = loadmat(fetch("netics/adj_lar_com.mat"))["adj_lar_com"]
-    return Network(genes, matrix, directed=True).reindex(genes.sort_values())
 
 
 @cached

@@ -195,9 +195,8 @@ def methylation(cohort: str, normal: bool = False) -> pd.DataFrame:
     one_of(cohort, ("GBM",), "methylation of")
     name = "METnormal" if normal else "METcancer"
     table = read_r(f"gbm-methylation/{name}.rda")[name].to_pandas().rename(index=str, columns=str)
-    return preprocess.tumours(
-        table.rename_axis(index="gene", columns=None)
-    )  # the normals have array ids, which it keeps
+    # The normals have array ids, which `tumours` keeps.
+    return preprocess.tumours(table.rename_axis(index="gene", columns=None))
 
 
 def methylation_changes(cohort: str) -> pd.DataFrame:
