@@ -67,20 +67,8 @@ class Network:
     ) -> Network:
         """Build from (source, target) pairs, or a frame's first two columns. `genes` adds genes that have no edge.
 
-        Genes are sorted by name, so the order of the edges has no effect on any result.
-
-        Parameters
-        ----------
-        pairs
-            The edges.
-        directed
-            Whether each runs only from its first gene to its second.
-        genes
-            Further genes.
-
-        Returns
-        -------
-        The network.
+        If `directed`, an edge runs only from its first gene to its second. Genes are sorted by name, so the order of
+        the edges has no effect on any result.
         """
         frame = pairs if isinstance(pairs, pd.DataFrame) else pd.DataFrame(list(pairs) or None, columns=[0, 1])
         names = np.concatenate([frame.iloc[:, 0], frame.iloc[:, 1], np.array(list(genes), dtype=object)])

@@ -41,15 +41,11 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item], label:
         _WORKER.busy = True
         return function(item)
 
-    def gather(results: Iterable[Result]) -> list[Result]:
-        return list(progress(results, label, total=len(work)) if label else results)
-
     with blas.limit(limits=1):
-        if min(threads, len(work)) <= 1:
-            return gather(map(function, work))
-        pool = ThreadPoolExecutor(threads)
+        pool = ThreadPoolExecutor(threads)  # which starts no thread until it is given work
         try:
-            return gather(pool.map(work_on, work))
+            results = pool.map(work_on, work) if min(threads, len(work)) > 1 else map(function, work)
+            return list(progress(results, label, total=len(work)) if label else results)
         finally:
             pool.shutdown(cancel_futures=True)
 

@@ -11,8 +11,6 @@ from omicslib.errors import a_few, counted
 from omicslib.report import Report
 from omicslib.settings import COLUMN_SETTINGS, SETTINGS
 
-__all__ = ["check_your_cohort", "parameter_file"]
-
 _HEADING = """\
 # How these files were read. Correct any line that is wrong, and give this file to any notebook:
 #     omicslib run 40 -f cohort.yaml

@@ -1,24 +1,19 @@
 """The closing calls of the notebooks that go with no one paper: 00, 50 and 90."""
 
-from collections.abc import Collection, Mapping
+from collections import Counter
+from collections.abc import Collection
 
 import pandas as pd
 
-from omicslib import stats
 from omicslib.errors import a_few
 from omicslib.papers import PAPERS
 from omicslib.preprocess import Cohort
 from omicslib.report import Report, tally
+from omicslib.stats import LogRank, Shortlists
 
 
 def start_here(
-    report: Report,
-    *,
-    tumours: Cohort,
-    variable: pd.DataFrame,
-    strong: Mapping[str, int],
-    hub: str,
-    test: stats.LogRank | None,
+    report: Report, *, tumours: Cohort, variable: pd.DataFrame, strong: dict[str, int], hub: str, test: LogRank | None
 ) -> None:
     """Notebook 00: how many genes move together, and whether the best-connected one goes with survival."""
     report.table("strong_pairs", pd.Series(strong, name="pairs"), 0, "Pairs of genes with |r| of 0.5 or more")
@@ -50,7 +45,7 @@ def compare_methods(
     report: Report,
     *,
     name: str,
-    lists: stats.Shortlists,
+    lists: Shortlists,
     methods: Collection[str],
     drivers: pd.DataFrame | None,
     needed: pd.DataFrame | None,
@@ -62,15 +57,13 @@ def compare_methods(
     """Notebook 50: each method's list beside the others and the baselines."""
     example = report.inputs.source == "example"
     report.table("overlap", lists.overlap(), 0, "The genes that two lists share, and the number expected by chance")
-    listed = pd.Series([gene for method in methods for gene in lists.genes[method]], dtype=object).value_counts()
+    listed = Counter(gene for method in methods for gene in lists.genes[method])
     leaders = "; ".join(f"{gene} for {method}" for method in methods for gene in lists.genes[method][:1])
     cohort = "the example (real breast tumours, and simulated data for iCell and NetICS)" if example else name
     report.finding(f"In {cohort}, the first gene is {leaders}.")
-    shared = listed.sort_index().loc[lambda count: count > 1].index
-    report.finding(
-        f"Of the {len(listed)} genes in their lists of up to {top}, {len(shared)} are in more than one"
-        + (f" ({a_few(shared, 5)})." if len(shared) else ".")
-    )
+    shared = sorted(gene for gene, count in listed.items() if count > 1)
+    in_several = f"{len(shared)} are in more than one" + (f" ({a_few(shared, 5)})" if shared else "")
+    report.finding(f"Of the {len(listed)} genes in their lists of up to {top}, {in_several}.")
     report.methods(f"The first {top} genes of each ranking ({'; '.join(methods)}) were compared with simple baselines.")
     if drivers is not None and len(drivers):
         made_up = example and "known_genes" not in report.inputs.files
@@ -78,20 +71,16 @@ def compare_methods(
         report.table("drivers", drivers, 0, "Known drivers in each list", simulated=made_up)
         counts = "; ".join(f"{ranking} has {hits}" for ranking, hits in drivers["hits"].nlargest(3).items())
         report.finding(f"Of the drivers that are {kind}, {counts}.")
-        report.methods(
-            "Drivers were counted by the hypergeometric test among each method's own candidates, and among "
-            "degree-matched ones."
-        )
+        among = "among each method's own candidates, and among degree-matched ones"
+        report.methods(f"Drivers were counted by the hypergeometric test {among}.")
     if needed is not None:
         report.table("dependency", needed, 0, "Dependencies in each list")
         report.methods("Dependencies were those of Project Score (Behan et al. 2019), and were tested in the same way.")
     if survival is not None:
         report.table("survival", survival, 0, "Each list's mean log-rank z in held-out patients")
         better = survival.index[survival["p"] <= 0.05]
-        report.finding(
-            f"{len(better)} of {len(survival)} lists predict the outcome better than random genes, at an uncorrected "
-            "p ≤ 0.05" + (f": {'; '.join(better)}." if len(better) else ".")
-        )
+        level = "at an uncorrected p ≤ 0.05" + (f": {'; '.join(better)}" if len(better) else "")
+        report.finding(f"{len(better)} of {len(survival)} lists predict the outcome better than random genes, {level}.")
         report.methods(
             f"Each list's log-rank z in held-out patients was averaged over {splits} splits, and compared with that of "
             f"{draws} random lists (Venet et al. 2011)."

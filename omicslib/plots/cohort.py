@@ -7,14 +7,8 @@ from matplotlib.figure import Figure
 
 from omicslib.plots.common import COLOURS, GREY, axes, heat_map, name_points, panels
 
-__all__ = [
-    "annotation_links",
-    "component_maps",
-    "correlation_histograms",
-    "sample_correlations",
-    "sample_outliers",
-    "sample_scales",
-]
+__all__ = ["annotation_links", "component_maps", "correlation_histograms"]
+__all__ += ["sample_correlations", "sample_outliers", "sample_scales"]
 
 _ORDER = "Sample, in the file's order"
 

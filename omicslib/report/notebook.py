@@ -89,12 +89,7 @@ class Report:
     def start(cls, name: str, namespace: Mapping[str, Any], simulated: bool = False, **reading: Any) -> Self:
         """A notebook's report, with `inputs` made from those of its parameters that are files or settings.
 
-        Parameters
-        ----------
-        name, namespace, simulated
-            As for the class.
-        **reading
-            Arguments of `Inputs` that take the place of the parameters' values.
+        The arguments are the class's. Any others are for `Inputs`, in place of the parameters' values.
         """
         read_with = Parameters(name, namespace).for_inputs()
         report = cls(name, Inputs(**read_with | reading), namespace, simulated)
@@ -129,22 +124,10 @@ class Report:
         data: Data = None,
         letters: bool = True,
     ) -> None:
-        """Save and show a figure.
+        """Save a figure, or that of an Axes, under `figures/`, and show it with `caption`, which is its alt text too.
 
-        Parameters
-        ----------
-        name
-            The name of its files, under `figures/`.
-        drawing
-            The figure, or one of its Axes.
-        caption
-            What to see in it. This is the alt text too.
-        simulated
-            Whether it shows simulated data, if that differs from the rest of the notebook.
-        data
-            The numbers that it shows, which are saved beside it; or the name of a `table` that holds them.
-        letters
-            Whether to mark several panels a, b, c.
+        `data` is the numbers that it shows, which are saved beside it, or the name of a `table` that holds them. Give
+        `simulated` where it differs from the rest of the notebook. `letters` marks several panels a, b, c.
         """
         simulated = self.simulated if simulated is None else simulated
         rendered = display.render(drawing, self._formats, letters, simulated)

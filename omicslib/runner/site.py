@@ -107,10 +107,7 @@ def entry_at(folder: Path) -> Entry | None:
 
 
 def build(out: Path, not_run: Mapping[str, str] | None = None) -> Path:
-    """Write the pages of all the runs in a folder, this command's or earlier ones', and return the index.
-
-    `not_run` says of each notebook that the user's files do not allow what it needs.
-    """
+    """Write the pages of all the runs in a folder, and return the index. It says why the `not_run` were left out."""
     entries = _entries(out)
     for entry in entries:
         write_page(entry, entries)

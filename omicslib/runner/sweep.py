@@ -119,7 +119,7 @@ def _axis(notebook: catalogue.Notebook, name: str, texts: parameters.Text) -> li
 
 def _folder_name(point: Mapping[str, Any], hashed: bool = False) -> str:
     """`k=50,seed=1`. Where that is no safe name for a folder, what is safe of it and a checksum."""
-    whole = ",".join(f"{name}={parameters.as_text(point[name])}" for name in sorted(point))
+    whole = ",".join(f"{name}={as_text(point[name])}" for name in sorted(point))
     safe = re.sub(r"[^A-Za-z0-9_=,.+-]+", "_", whole)[:100].rstrip(".")
     plain = safe == whole and whole.count("=") == len(point) and not hashed
     return whole if plain else f"{safe}-{hashlib.sha256(repr(sorted(point.items())).encode()).hexdigest()[:8]}"
