@@ -2,29 +2,10 @@
 # ruff: noqa: F401
 
 from omicslib.attractors.annotation import against_annotations, best_sets, likeness, overlaps, recurring_programmes
-from omicslib.attractors.baselines import (
-    FACTORISATIONS,
-    RIVALS,
-    compare_methods,
-    compare_variants,
-    find_variant,
-    gene_set_weights,
-    rival_signatures,
-    sigmoid_weights,
-    unflagged_signatures,
-)
+from omicslib.attractors.baselines import *
 from omicslib.attractors.iteration import Attractor, Scan, find, mutual_information, scan, trajectory
 from omicslib.attractors.localised import Amplicons, against_copy_number, amplicons, locus_copy_number
 from omicslib.attractors.matching import Matches, chance_of_sharing, consensus, match, score
-from omicslib.attractors.prognosis import (
-    adjusted_hazards,
-    fold_changes,
-    followed_for,
-    main_model,
-    prognostic_value,
-    split_at_mean,
-    top_weights,
-    validated,
-)
+from omicslib.attractors.prognosis import *
 from omicslib.attractors.programme import Programmes, programmes
 from omicslib.stats.signatures import coverage, signature_levels

@@ -11,6 +11,7 @@ from omicslib.base.folders import bundled
 from omicslib.genome import human_genes
 from omicslib.stats.enrichment_tests import enrichment, fdr
 
+GeneSets = Mapping[str, Collection[str]]
 NAMING_Q, NAMING_GENES = 1e-3, 5
 MAX_LEVELS, LEAST_SAMPLES = 12, 5
 
@@ -22,11 +23,7 @@ def recurring_programmes() -> dict[str, list[str]]:
 
 
 def known_names(members: Sequence[Sequence[str]], measured: Iterable[str]) -> list[str]:
-    """For each list of genes, best first, the name of the recurring programme that it matches, or "".
-
-    Its first 30 genes and the measured ones of the model must share three, and a third of the shorter list. A name
-    goes only to the list that is closest to it.
-    """
+    """For each list of genes, best first, the name of the recurring programme that it matches, if any."""
     model = recurring_programmes()
     own = human_genes().translate([gene for genes in model.values() for gene in genes], measured)
     known = {name: {own[gene] for gene in genes if gene in own} for name, genes in model.items()}
@@ -34,9 +31,10 @@ def known_names(members: Sequence[Sequence[str]], measured: Iterable[str]) -> li
     for place, genes in enumerate(members):
         leading = set(genes[:30])
         shared = {name: len(leading & theirs) for name, theirs in known.items()}
+        # Its first 30 genes and the measured ones of the model must share three, and a third of the shorter list.
         enough = (name for name in known if shared[name] >= max(3, min(len(leading), len(known[name])) / 3))
         closeness, name = max(((shared[n] ** 2 / (len(leading) * len(known[n])), n) for n in enough), default=(0, ""))
-        if closeness > best.get(name, (0, 0))[0]:
+        if closeness > best.get(name, (0, 0))[0]:  # a name goes only to the list that is closest to it
             best[name] = closeness, place
     names = {place: name for name, (_, place) in best.items()}
     return [names.get(place, "") for place in range(len(members))]
@@ -64,9 +62,7 @@ def likeness(found: Iterable[Attractor], signatures: Mapping[str, pd.Series], to
     return pd.DataFrame(means, columns=list(signatures), dtype=float)
 
 
-def best_sets(
-    programmes: Mapping[str, Collection[str]], gene_sets: Mapping[str, Collection[str]], background: Collection[str]
-) -> pd.DataFrame:
+def best_sets(programmes: GeneSets, gene_sets: GeneSets, background: Collection[str]) -> pd.DataFrame:
     """By list of genes, the `set` in which it is most enriched among `background`, with `stats.enrichment`'s columns.
 
     `label` is that set's name if it holds five of the genes at q < 0.001, and otherwise "".

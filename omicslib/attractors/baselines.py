@@ -1,19 +1,24 @@
 """What attractors are compared with: the paper's other weights, and the standard methods."""
 
 import warnings
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+import scipy
 from threadpoolctl import threadpool_limits
 
 from omicslib.attractors._kernels import binned, iterate, standardised, weights_of
+from omicslib.attractors.annotation import GeneSets
 from omicslib.attractors.iteration import usable
 from omicslib.errors import InputError, a_few, require_count
 from omicslib.stats.artefacts import artefact_flags
 from omicslib.stats.enrichment_tests import overlap_p
 
+__all__ = ["FACTORISATIONS", "RIVALS", "compare_methods", "rival_signatures", "unflagged_signatures"]
+__all__ += ["compare_variants", "find_variant", "gene_set_weights", "sigmoid_weights"]
+
+Rankings = Mapping[str, Sequence[pd.Series]]  # by cohort
 RIVALS = ("k-means", "PCA", "hierarchical")  # those that the paper tries
 FACTORISATIONS = ("ICA", "NMF")
 MAX_HIERARCHICAL = 20_000
@@ -21,7 +26,7 @@ MAX_HIERARCHICAL = 20_000
 
 def sigmoid_weights(mi: np.ndarray, steepness: float = 20, midpoint: float = 0.5) -> np.ndarray:
     """The paper's alternative to the power. It gives no parameters, so the defaults are ours."""
-    return expit(steepness * (mi - midpoint)) * (mi > 0)
+    return scipy.special.expit(steepness * (mi - midpoint)) * (mi > 0)
 
 
 def gene_set_weights(mi: np.ndarray, size: int = 50) -> np.ndarray:
@@ -102,11 +107,7 @@ def unflagged_signatures(
 
 
 def compare_methods(
-    signatures: Mapping[str, Mapping[str, Sequence[pd.Series]]],
-    genes: Mapping[str, Collection[str]],
-    gene_sets: Mapping[str, Collection[str]],
-    top: int = 50,
-    least: int = 10,
+    signatures: Mapping[str, Rankings], genes: GeneSets, gene_sets: GeneSets, top: int = 50, least: int = 10
 ) -> pd.DataFrame:
     """For rankings by method and cohort, the mean number of `signatures`, of those `returning`, and `sets_recovered`.
 
@@ -137,7 +138,7 @@ def _mutual(own: list[set[str]], others: list[set[str]], least: int) -> set[int]
     return {i for i, j in enumerate(shared.argmax(axis=1)) if shared[i, j] >= least and shared[:, j].argmax() == i}
 
 
-def _sets_recovered(tops: list[set[str]], gene_sets: Mapping[str, Collection[str]], genes: set[str]) -> int:
+def _sets_recovered(tops: list[set[str]], gene_sets: GeneSets, genes: set[str]) -> int:
     sets = [genes.intersection(members) for members in gene_sets.values()]
     if not sets or not tops:
         return 0
@@ -150,8 +151,7 @@ def _loadings(unit: np.ndarray, method: str, count: int, seed: int) -> np.ndarra
     from sklearn.decomposition import NMF, FastICA
     from sklearn.exceptions import ConvergenceWarning
 
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         if method == "NMF":
             raised = (unit - unit.min(axis=1, keepdims=True)).astype(np.float32)
             usage = NMF(count, init="nndsvda", random_state=seed).fit(raised).components_
@@ -170,11 +170,9 @@ def _clusters(unit: np.ndarray, method: str, count: int, seed: int) -> np.ndarra
 
         with threadpool_limits(1):  # its sums depend on the number of threads
             return KMeans(count, n_init=3, random_state=seed).fit_predict(unit.astype(np.float32))
-    from scipy.cluster import hierarchy
-
     if len(unit) > MAX_HIERARCHICAL:
         raise InputError(f"hierarchical clustering takes at most {MAX_HIERARCHICAL:,} genes, not {len(unit):,}")
     # SciPy's pdist does not use BLAS, and takes ten times as long.
     blocks = (unit[first : first + 256] @ unit[first:].T for first in range(0, len(unit), 256))
     distances = np.concatenate([np.sqrt(np.maximum(2 - 2 * r[np.triu(np.ones(r.shape, bool), 1)], 0)) for r in blocks])
-    return hierarchy.fcluster(hierarchy.ward(distances), count, "maxclust")
+    return scipy.cluster.hierarchy.fcluster(scipy.cluster.hierarchy.ward(distances), count, "maxclust")

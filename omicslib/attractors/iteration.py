@@ -55,7 +55,13 @@ def mutual_information(expression: pd.DataFrame, metagenes: pd.DataFrame | pd.Se
     """
     expression = usable(expression)
     metagenes = metagenes.to_frame().T if isinstance(metagenes, pd.Series) else metagenes
-    targets = _aligned(metagenes, expression.columns)
+    targets, samples = numbers(metagenes, "metagenes"), expression.columns
+    order = metagenes.columns.get_indexer(samples)
+    if (order < 0).any():
+        raise InputError(f"metagenes lack samples {a_few(samples[order < 0])}; they have {a_few(metagenes.columns)}")
+    targets = targets[:, order]
+    if (faulty := ~np.isfinite(targets).all(axis=1) | (targets == targets[:, :1]).all(axis=1)).any():
+        raise InputError(f"metagenes must vary and have no missing values: {a_few(metagenes.index[faulty])}")
     if len(expression) * len(targets) > _MAX_PAIRS:
         raise InputError(f"{len(expression):,} genes x {len(targets):,} metagenes is over {_MAX_PAIRS:,} pairs")
     values, starts = expression.to_numpy(), range(0, len(targets), _BLOCK)
@@ -73,18 +79,6 @@ def mutual_information(expression: pd.DataFrame, metagenes: pd.DataFrame | pd.Se
 
     thread_map(fill, range(0, len(values), _BLOCK))
     return pd.DataFrame(result.T, expression.index, metagenes.index, copy=False)
-
-
-def _aligned(metagenes: pd.DataFrame, samples: pd.Index) -> np.ndarray:
-    values = numbers(metagenes, "metagenes")
-    order = metagenes.columns.get_indexer(samples)
-    if (order < 0).any():
-        raise InputError(f"metagenes lack samples {a_few(samples[order < 0])}; they have {a_few(metagenes.columns)}")
-    values = values[:, order]
-    faulty = ~np.isfinite(values).all(axis=1) | (values == values[:, :1]).all(axis=1)
-    if faulty.any():
-        raise InputError(f"metagenes must vary and have no missing values: {a_few(metagenes.index[faulty])}")
-    return values
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -190,13 +184,9 @@ def assemble(expression: pd.DataFrame, mi: np.ndarray, exponent: float, seeds: p
     """The attractor whose MI with the rows of `expression` is `mi`."""
     order, weights = np.argsort(-mi, kind="stable"), weights_of(mi, exponent)
     metagene = np.einsum("g,gs->s", weights / weights.sum(), expression.to_numpy())
-    return Attractor(
-        mi=pd.Series(mi[order], expression.index[order], name="mi"),
-        metagene=pd.Series(metagene, expression.columns, name=expression.index[order[0]]),
-        strength=float(mi[order[:nth][-1]]),
-        exponent=exponent,
-        seeds=seeds,
-    )
+    ranked = pd.Series(mi[order], expression.index[order], name="mi")
+    level = pd.Series(metagene, expression.columns, name=ranked.index[0])
+    return Attractor(ranked, level, float(ranked.head(nth).iloc[-1]), exponent, seeds)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -278,11 +268,9 @@ def scan(expression: pd.DataFrame, exponent: float = 5) -> Scan:
         assemble(expression, mi[listed[leader]].astype(float), exponent, genes[np.isin(fate, listed[group == number])])
         for number, leader in enumerate(leaders)
     ]
-    return Scan(
-        attractors=tuple(sorted(found, key=lambda attractor: (-attractor.strength, str(attractor.name)))),
-        single=genes[(fate == SINGLE) | np.isin(fate, np.flatnonzero(settled & alone))],
-        unsettled=genes[np.isin(fate, np.flatnonzero(~settled))],
-    )
+    found.sort(key=lambda attractor: (-attractor.strength, str(attractor.name)))
+    single = genes[(fate == SINGLE) | np.isin(fate, np.flatnonzero(settled & alone))]
+    return Scan(tuple(found), single, unsettled=genes[np.isin(fate, np.flatnonzero(~settled))])
 
 
 # What the attractor functions require of their input

@@ -105,9 +105,8 @@ def chance_of_sharing(shared: int, lists: Sequence[int], genes: Sequence[int], c
     require_count("shared", shared, 0)
     if len(lists) != len(genes) or not len(genes) or not shared <= common <= min(genes) or shared > top:
         raise InputError(f"lists of {top} from {list(genes)} genes, {common} of them common, cannot share {shared}")
-    ways = math.comb(common, shared) * math.prod(
-        int(count) * math.comb(min(top, size), shared) for count, size in zip(lists, genes, strict=True)
-    )
+    picks = (int(count) * math.comb(min(top, size), shared) for count, size in zip(lists, genes, strict=True))
+    ways = math.comb(common, shared) * math.prod(picks)
     every = math.prod(math.comb(size, shared) for size in genes)
     return 1.0 if ways >= every else max(ways / every, 1e-300)
 

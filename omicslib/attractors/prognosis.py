@@ -14,6 +14,9 @@ from omicslib.stats import MIN_DEATHS, Adjustment, adjustment, fdr, logrank, pro
 from omicslib.stats.hazards import Z_95, fit_cox, with_outcome
 from omicslib.stats.signatures import Signatures, complete, measured_weights, signature_levels
 
+__all__ = ["adjusted_hazards", "main_model", "prognostic_value", "top_weights", "validated"]
+__all__ += ["fold_changes", "followed_for", "split_at_mean"]
+
 BEYOND = "beyond proliferation"
 SAME, ALIKE = 0.9, 0.7  # two levels that correlate beyond the first are one signal; beyond the second, they may be
 MAX_SIGNATURES = 200
@@ -125,7 +128,7 @@ def _hazards(levels: pd.DataFrame, outcome: pd.DataFrame, models: Models) -> pd.
             if model == BEYOND and abs(level.corr(held.iloc[:, -1])) > SAME:
                 continue
             terms = held.assign(_level=level / level.std())
-            row = {"patients": len(outcome), "deaths": int(outcome["event"].sum()), "for": ", ".join(names)}
+            row: dict = {"patients": len(outcome), "deaths": int(outcome["event"].sum()), "for": ", ".join(names)}
             if whole := _ratio(terms, outcome):
                 row |= whole | {"ph_p": proportional_hazards(terms, outcome)["_level"]}
                 for label, period in periods.items():
@@ -196,10 +199,8 @@ def prognostic_value(
     expression = complete(as_expression(expression))
     weights = measured_weights(expression.index, signatures)
     if not 0 < len(weights) <= MAX_SIGNATURES:
-        raise InputError(
-            f"{len(weights):,} of the {len(signatures):,} signatures have their genes among those measured "
-            f"({a_few(expression.index)}); there must be 1 to {MAX_SIGNATURES}"
-        )
+        scored = f"{len(weights):,} of the {len(signatures):,} signatures have their genes among those measured"
+        raise InputError(f"{scored} ({a_few(expression.index)}); there must be 1 to {MAX_SIGNATURES}")
     rate = signature_levels(expression, {"rate": proliferation}).get("rate")
     levels, outcome, models = _nested_models(signature_levels(expression, weights), clinical, adjust, rate)
     table = _hazards(levels, outcome, models)

@@ -120,17 +120,15 @@ def unit_rows(values: np.ndarray, ranked: bool = False) -> np.ndarray:
 
 
 def correlated_pairs(values: np.ndarray, threshold: float, ranked: bool, max_edges: int) -> np.ndarray:
-    """The row numbers i < j of each pair that reaches the threshold, as an array of shape (2, pairs).
-
-    For unit rows cut into a head and a tail, x . y <= head(x) . head(y) + |tail(x)| |tail(y)|. At a high threshold a
-    short head rules out nearly every pair, so most of the matrix product is never computed. The bound is exact: it can
-    only let too many pairs through, and those are then computed in full.
-    """
+    """The row numbers i < j of each pair that reaches the threshold, as an array of shape (2, pairs)."""
     count, samples = values.shape
     starts = range(0, count, TILE)
     unit = np.empty((count, samples), dtype=np.float32)
     for start in starts:
         unit[start : start + TILE] = unit_rows(values[start : start + TILE], ranked)
+    # For unit rows cut into a head and a tail, x . y <= head(x) . head(y) + |tail(x)| |tail(y)|. At a high threshold a
+    # short head rules out nearly every pair, so most of the matrix product is never computed. The bound is exact: it
+    # can only let too many pairs through, and those are then computed in full.
     # A head of this share passes the pairs that correlate above about 0.6 within it.
     width = min(samples, max(32, round(2.5 * (1 - threshold) * samples)))
     chosen = np.zeros(samples, dtype=bool)

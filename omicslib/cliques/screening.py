@@ -127,10 +127,9 @@ def _refuse_chance(expression: pd.DataFrame, network: Network) -> None:
         if 100 * (chance.n_edges + 1) <= real.n_edges:  # so far apart that no other shuffle would differ
             return
         if chance.n_edges > FALSE_EDGES * real.n_edges and _has_clique(chance):
-            raise InputError(
-                f"with {count} samples, chance reaches threshold {threshold:g}: shuffling each gene's values still "
-                f"gives cliques, and {chance.n_edges:,} edges beside the real {real.n_edges:,}"
-            )
+            edges = f"{chance.n_edges:,} edges beside the real {real.n_edges:,}"
+            cause = f"shuffling each gene's values still gives cliques, and {edges}"
+            raise InputError(f"with {count} samples, chance reaches threshold {threshold:g}: {cause}")
 
 
 def _has_clique(network: Network) -> bool:

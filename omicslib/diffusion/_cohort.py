@@ -148,16 +148,19 @@ def changed_genes(given: Any, network: Network, samples: pd.Index) -> sparse.csc
         raise InputError("the differential genes are numbers: turn p-values into calls with stats.significant")
     if isinstance(given, str | Mapping) or not isinstance(given, Iterable):
         raise InputError("the differential genes must be a list of genes, or a genes x samples table of True and False")
-    if not isinstance(frame := given, pd.DataFrame):
-        calls = isinstance(given, pd.Series) and pd.api.types.is_bool_dtype(given)
-        frame, samples = pd.DataFrame({0: True}, list(given.index[given] if calls else given)), pd.Index([0])
-    elif not samples.isin(given.columns).all() and given.columns.is_unique:
-        by_patient = tumours(given.loc[:, ~given.columns.isin(samples)])
-        found = match_patients(samples.difference(given.columns), by_patient.columns)
+    if isinstance(given, pd.Series) and pd.api.types.is_bool_dtype(given):
+        given = given.index[given]
+    if not isinstance(given, pd.DataFrame):
+        given, samples = pd.DataFrame({0: True}, list(given)), pd.Index([0])
+    frame: pd.DataFrame = given
+    names = frame.columns
+    if not samples.isin(names).all() and names.is_unique:
+        by_patient = tumours(frame.loc[:, ~names.isin(samples)])
+        found = match_patients(samples.difference(names), by_patient.columns)
         renamed = by_patient[list(found.values())].set_axis(list(found), axis=1)
-        frame = pd.concat([given.loc[:, given.columns.isin(samples)], renamed], axis=1)
+        frame = pd.concat([frame.loc[:, names.isin(samples)], renamed], axis=1)
     if not frame.columns.isin(samples).any():
-        sides = f"the aberrations ({a_few(samples)}) and the differential genes ({a_few(given.columns)})"
+        sides = f"the aberrations ({a_few(samples)}) and the differential genes ({a_few(names)})"
         raise InputError(f"no sample is shared between {sides}")
     if not (changed := events(frame, network.genes, samples, "differential genes")).nnz:
         raise _no_gene("differential", frame.index[frame.any(axis=1)], network)

@@ -20,6 +20,8 @@ from omicslib.stats.enrichment_tests import enrichment
 __all__ = ["ablation", "compare_inputs", "compare_rankings", "partial_auc", "pathway_scores", "stability"]
 __all__ += ["perturb", "shuffle_genes"]
 
+Stages = Mapping[str, tuple[Aberrations, Differential]]
+
 
 def compare_rankings(
     network: Network,
@@ -120,11 +122,9 @@ def stability(ranks: pd.DataFrame) -> pd.DataFrame:
 
 
 def pathway_scores(ranks: pd.DataFrame, gene_sets: Mapping[str, Collection[str]], top: int = 100) -> pd.DataFrame:
-    """Sets x rankings: -log10 q of the hypergeometric test of each column's `top` genes, against all of the rows.
-
-    Low ranks are good. Ties are broken by a fixed shuffle, since names that sort together are often one family.
-    """
+    """Sets x rankings: -log10 q of the hypergeometric test of each column's `top` lowest ranks, against all rows."""
     require_count("top", top, 1, len(ranks))
+    # Ties are broken by a fixed shuffle, since names that sort together are often one family.
     shuffled = ranks.sort_index().sample(frac=1, random_state=0)
     q = {name: enrichment(shuffled[name].nsmallest(top).index, gene_sets, ranks.index)["q"] for name in ranks}
     return np.log10(1 / pd.DataFrame(q).sort_index().clip(lower=1e-300))
@@ -165,12 +165,7 @@ def ablation(
 
 
 def compare_inputs(
-    network: Network,
-    stages: Mapping[str, tuple[Aberrations, Differential]],
-    restart: float = 0.4,
-    seed: int = 0,
-    redraws: int = 64,
-    **options: Any,
+    network: Network, stages: Stages, restart: float = 0.4, seed: int = 0, redraws: int = 64, **options: Any
 ) -> dict[str, pd.DataFrame]:
     """`netics` for each named stage, a pair of aberrations and differential genes; with no warning of idle tumours."""
     with warnings.catch_warnings():

@@ -332,14 +332,11 @@ def _truncating_test(variants: pd.DataFrame, tested: float) -> pd.DataFrame:
 
 
 def _hotspot_test(variants: pd.DataFrame, silent: pd.DataFrame, length: pd.Series, ordinary: pd.Index) -> pd.DataFrame:
-    """By gene with a pile: `k` variants lie from codon `first` to `last`, and `p` is the chance of that anywhere in it.
-
-    Some codons mutate faster than others, as at CpG, under UV light, or in APOBEC's hairpins. How much oftener than
-    chance they recur is measured in the `ordinary` genes, which have no excess of variants.
-    """
+    """By gene with a pile: `k` variants lie from codon `first` to `last`; `p` is the chance of that anywhere in it."""
     placed = variants[variants.eval("effect == 'missense' or effect == 'inframe' and counts")].dropna(subset="codon")
     piles, sizes = placed.groupby(["gene", "codon"]).size(), placed.groupby("gene").size()
-    # Pairs of variants at one codon, against the pairs that an even spread would give.
+    # Some codons mutate faster than others, as at CpG, under UV light, or in APOBEC's hairpins. How much is measured in
+    # the `ordinary` genes, which have no excess of variants: their pairs at one codon, against those of an even spread.
     pairs = (piles * (piles - 1) / 2).groupby("gene").sum().clip(upper=3).reindex(ordinary).sum()
     fold = max(2, (pairs + 2) / ((sizes * (sizes - 1) / 2 / length).reindex(ordinary).sum() + 1))
     tables = []

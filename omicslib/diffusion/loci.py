@@ -161,14 +161,12 @@ def in_genome_order(calls: pd.DataFrame) -> pd.DataFrame:
 
 
 def in_giants(genes: pd.Index) -> np.ndarray:
-    """Whether each gene is as long as those of the fragile sites, such as FHIT and MACROD2, or starts inside one.
-
-    The genes are in genome order, and one with no known place goes with the gene before it.
-    """
+    """Whether each gene is as long as those of the fragile sites, such as FHIT and MACROD2, or starts inside one."""
     every = genome.human_genes().table.dropna(subset="start").sort_values(["chromosome", "start"])
     ends = (every["start"] + every["length"]).where(every["length"] > GIANT, 0)
     inside = every.index[every["start"] < ends.groupby(every["chromosome"]).cummax()]
     found = genome.human_genes().places(genes).reindex(genes)
+    # The genes are in genome order, and one with no known place goes with the gene before it.
     return (found["entrez"].isin(inside).astype(float).where(found["start"].notna()).ffill() == 1).to_numpy()
 
 

@@ -330,10 +330,8 @@ def source_weights(p: np.ndarray) -> np.ndarray:
 
 
 def _without_doubles(weights: np.ndarray, adjacency: sparse.csr_array) -> np.ndarray:
-    """The weights, with one source for each set of hubs that share most of their targets, as the three RAS genes do.
-
-    Such genes converge on each of those targets, which singles out none of them.
-    """
+    """The weights, with one source for each set of hubs that share most of their targets, as the three RAS genes do."""
+    # Such genes converge on each of those targets, which singles out none of them.
     hubs = np.flatnonzero((weights > 0) & (adjacency.sum(axis=1) >= MANY_TARGETS))
     hubs = hubs[np.argsort(-weights[hubs], kind="stable")]
     shared = (adjacency[hubs] @ adjacency[hubs].T).toarray()
@@ -342,13 +340,11 @@ def _without_doubles(weights: np.ndarray, adjacency: sparse.csr_array) -> np.nda
 
 
 def reach(adjacency: sparse.csr_array, restart: float) -> sparse.csr_array:
-    """Targets x sources: the heat that arrives, as a share of what the source hands to each of its direct targets.
-
-    This is the diffusion's series, cut where it fades. Heat passes only through genes that have few targets.
-    """
+    """Targets x sources: the heat that arrives, as a share of what the source hands to each of its direct targets."""
     handed_on = (1 - restart) / np.maximum(adjacency.sum(axis=1), 1)
     relay = sparse.diags_array(np.where(handed_on >= FAINTEST, handed_on, 0)) @ adjacency
     relay.eliminate_zeros()
+    # The diffusion's series, cut where it fades. Heat passes only through genes that have few targets.
     total = step = adjacency
     for _ in range(3):
         step = step @ relay

@@ -51,11 +51,7 @@ def fit_passenger_rates(silent: pd.DataFrame, covariates: pd.DataFrame) -> pd.Da
 
 
 def _between_cohorts(silent: pd.DataFrame, predictors: np.ndarray, oddness: np.ndarray) -> pd.Series:
-    """Each gene's dispersion from cohort to cohort. It is large where reads map badly, as in families of near copies.
-
-    One gene has too few mutations to tell, so its estimate is shrunk to its family's, and that to the estimate for
-    genes whose chromatin is as unusual.
-    """
+    """Each gene's dispersion from cohort to cohort. It is large where reads map badly, as among near copies."""
     centred = predictors - predictors.mean(axis=0)
     fitted = silent.apply(lambda counts: fit_counts(counts.to_numpy(), centred, np.array([1.0, 0.0])).mean)
     total, share = silent.sum(axis=1), fitted.div(fitted.sum(axis=1), axis=0)
@@ -64,6 +60,8 @@ def _between_cohorts(silent: pd.DataFrame, predictors: np.ndarray, oddness: np.n
     weight = expected.clip(upper=1)
     excess = (weight * ((silent - expected) ** 2 / expected - (1 - share))).sum(axis=1)
     size = (weight * expected * (1 - share)).sum(axis=1)
+    # One gene has too few mutations to tell, so its estimate is shrunk to its family's, and that to the estimate for
+    # genes whose chromatin is as unusual.
     alike = (pd.Series(oddness, silent.index).rank(pct=True) ** 4 * 10).round()  # finest among the oddest
     family = silent.index.str.extract(r"^([A-Z]{1,4})", expand=False).fillna("")
     estimate = pd.Series(0.0, silent.index)
@@ -153,12 +151,8 @@ def fit_counts(
         if panel and not all_assayed:
             never, its_slope = (part[seen] for part in mixture(x, 0 * counts))
             unseen = 1 / np.expm1(-never)
-            gradient = np.r_[0, seen @ slope + unseen @ its_slope]
-            return (
-                np.sum(chance[seen] + np.log1p(unseen)),
-                gradient,
-                np.maximum(seen, min(unseen.sum() / max((~seen).sum(), 1), 1)),
-            )
+            assayed = np.maximum(seen, min(unseen.sum() / max((~seen).sum(), 1), 1))
+            return np.sum(chance[seen] + np.log1p(unseen)), np.r_[0, seen @ slope + unseen @ its_slope], assayed
         total = np.logaddexp(chance + x[0], np.where(seen, -np.inf, np.log(-np.expm1(x[0]))))
         assayed = np.exp(chance + x[0] - total)
         return total.sum(), np.r_[assayed.sum() - (1 - assayed).sum() / np.expm1(-x[0]), assayed @ slope], assayed

@@ -153,12 +153,10 @@ def fuse(
         g = first_factor(list(matrices.values()), genes, k, start, seed)
         g, s, error = iterate(list(matrices.values()), g, iterations)
     clusters = pd.RangeIndex(k, name="cluster") if columns is None else columns
-    return Fusion(
-        pd.DataFrame(g, genes, clusters),
-        {name: pd.DataFrame(block, clusters, clusters) for name, block in zip(matrices, s, strict=True)},
-        pd.Series(error, pd.RangeIndex(1, iterations + 1, name="round"), name="error"),
-        tuple(genes[sum(a.sum(axis=1) for a in matrices.values()) == 0]),
-    )
+    blocks = {name: pd.DataFrame(block, clusters, clusters) for name, block in zip(matrices, s, strict=True)}
+    errors = pd.Series(error, pd.RangeIndex(1, iterations + 1, name="round"), name="error")
+    isolated = tuple(genes[sum(a.sum(axis=1) for a in matrices.values()) == 0])
+    return Fusion(pd.DataFrame(g, genes, clusters), blocks, errors, isolated)
 
 
 def lengths(values: np.ndarray, axis: int) -> np.ndarray:

@@ -208,15 +208,13 @@ def agreement(first: pd.Series, second: pd.Series, top: int = 500) -> pd.Series:
 def turnover_p(
     edges: sparse.csr_array, places: np.ndarray, cancer: np.ndarray, control: np.ndarray, rows: np.ndarray, seed: int
 ) -> np.ndarray:
-    """The p-value of each of the `rows` of the uncut `edges`. `cancer` and `control` say which genes are expressed.
-
-    A gene's profile depends on its own partners alone, so each gene draws mock cancers for just those, until enough
-    have reached the real one (Besag and Clifford 1991). Small p-values are thus counted, and not read from a curve.
-    """
+    """The p-value of each of the `rows` of the uncut `edges`. `cancer` and `control` say which genes are expressed."""
     expressed = np.where(control, cancer[control].mean(), cancer[~control].mean() if not control.all() else 0)
     most = max(_FEWEST_MOCKS, _MOCKS_PER_GENE * len(rows))
 
     def one_gene(row: int) -> float:
+        # A profile depends on the gene's own partners alone, so mock cancers are drawn for just those, until enough
+        # have reached the real one (Besag and Clifford 1991). Small p-values are thus counted, not read from a curve.
         span = slice(edges.indptr[row], edges.indptr[row + 1])
         partners, rng = edges.indices[span], np.random.default_rng([seed, row])
         if (cancer[partners] == control[partners]).all():

@@ -290,17 +290,15 @@ def _batches(first: pd.Index, second: pd.Index, batch: Any) -> pd.Series:
 
 
 def _p_values(scores: np.ndarray) -> np.ndarray:
-    """Each gene's p, from scores x genes whose first row is of the true labels and the others of shuffles.
-
-    Genes move together, so one unlucky split raises many scores at once. Each row's general level is therefore taken
-    off, but no more of it than chance can give. All genes' standardised scores then make one null distribution, which
-    reaches far smaller p-values than one gene's shuffles could.
-    """
+    """Each gene's p, from scores x genes whose first row is of the true labels and the others of shuffles."""
     z = np.log(np.maximum(scores, 1e-12), dtype=np.float32)
     z = (z - z.mean(axis=0)) / np.maximum(z.std(axis=0), 1e-3)
+    # Genes move together, so one unlucky split raises many scores at once. Each row's general level is therefore taken
+    # off, but no more of it than chance can give.
     level = np.quantile(z, _LEVEL, axis=1)
     z -= np.minimum(level, np.quantile(level[1:], _CHANCE))[:, None].astype(np.float32)
     z = (z - z.mean(axis=0)) / np.maximum(z.std(axis=0), 1e-3)
+    # All genes make one null distribution, which reaches far smaller p-values than one gene's shuffles could.
     null = np.sort(z[1:], axis=None)
     p = (1 + null.size - np.searchsorted(null, z[0])) / (1 + null.size)
     return np.where(scores[0] > 1e-12, p, 1.0)
