@@ -1,8 +1,8 @@
-"""The settings that take the place of the readers' guesses. Python, the notebooks and the command line share them."""
+"""The readers' guesses and the settings that replace them, which Python, the notebooks and the command line share."""
 
 import shlex
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 Settings: TypeAlias = Mapping[str, Any]
 
@@ -28,7 +28,7 @@ SETTINGS = {
     "min_score": "The least score of an edge, in a network that has scores",
     "gene_ids": 'What numbers in place of gene names are: "entrez", or "names" to keep them as they are',
     "duplicates": 'What to do with near-duplicate samples: "drop" or "keep"',
-    "gene_column": "The column of genes in a table of variants",
+    "gene_column": "The column of genes in a table of variants, or the two of a table of fusions",
     "sample_column": "The column that names the samples",
     "keep_rows": 'Which rows of a table of variants count, such as "status=MUT", or several between commas',
     "variant_classes": 'What classes of variants mean, such as "MS=missense, NC=noncoding"',
@@ -49,6 +49,19 @@ ENDPOINTS = {
     "DMFS": "distant metastasis-free survival",
     "EFS": "event-free survival",
 }
+
+
+class Change(NamedTuple):
+    """A sentence for the table of inputs, or none if there is only a guess to record."""
+
+    text: str
+    caution: bool = False  # whether the user should read it before the results
+    guess: Settings | None = None  # the settings that choose the same. `#name` follows from another, and is not fixed
+
+
+def tally(*counts: tuple[int, str]) -> str:
+    """The end of a sentence: "; 3 genes left out", for each count that is not zero."""
+    return "".join(f"; {count:,} {what}" for count, what in counts if count)
 
 
 def is_setting(name: str) -> bool:

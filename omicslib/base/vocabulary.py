@@ -211,5 +211,6 @@ LEAVE_OUT, KEEP = (
     r"exclu|omit|remov|drop|discard|reject|fail(?!ure)|outlier|redact",
     r"inclu|keep|pass|ok|good|usable|use",
 )
+APPROVED = _names("ok okay pass passed keep include included usable")  # beside these, another word is a verdict too
 _OF_SAMPLES = r"is|to|for|from|in|the|case|sample|patient|rna|seq|final|analysis|study|status|flag|reason|result|qc"
 EXCLUSION = re.compile(rf"(?=.*({LEAVE_OUT}|{KEEP}|qc))((({LEAVE_OUT}|{KEEP})\w*|{_OF_SAMPLES})\b ?)+")

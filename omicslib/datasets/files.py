@@ -13,8 +13,7 @@ from omicslib.base.results import checksum
 from omicslib.errors import InputError
 from omicslib.io._sheet import LISTENER, Sheet
 from omicslib.network import Network
-from omicslib.preprocess.changes import Change
-from omicslib.settings import SETTINGS, Settings
+from omicslib.settings import SETTINGS, Change, Settings
 
 Result = TypeVar("Result")
 LARGEST_KEPT = 200_000_000  # bytes. A larger file is parsed again when asked for again, to spare the memory

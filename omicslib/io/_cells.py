@@ -27,7 +27,7 @@ _DATE = re.compile(
 
 
 def is_missing(cell: str) -> bool:
-    return cell.strip().lower() in MISSING
+    return cell.strip().strip("_").lower() in MISSING  # programs mark their placeholders, as in __UNKNOWN__
 
 
 def is_number(cell: str, truth: bool = False) -> bool:

@@ -19,8 +19,7 @@ from omicslib.errors import InputError, InputWarning, a_few, nearest
 from omicslib.genome import share_of_genes, share_of_symbols
 from omicslib.io import _files
 from omicslib.io._cells import decimal_mark, excel_dates, gene_names, is_number, split, tidy, to_numbers
-from omicslib.preprocess.changes import Change
-from omicslib.settings import SETTINGS, advice, listed
+from omicslib.settings import SETTINGS, Change, Settings, advice, listed
 
 T = TypeVar("T")
 TOP = 50  # the header is among this many rows
@@ -34,7 +33,7 @@ LISTENER: ContextVar[Callable[["Sheet"], None] | None] = ContextVar("listener", 
 class Sheet:
     """Rows that are not blank, each one string with tabs between its cells, so that a large table stays small."""
 
-    def __init__(self, path: Path, settings: Mapping[str, Any], rows: Iterable = (), separator: str = "") -> None:
+    def __init__(self, path: Path, settings: Settings, rows: Iterable = (), separator: str = "") -> None:
         for name in settings.keys() - SETTINGS.keys():
             raise InputError(f"there is no setting named {name}; {nearest(name, SETTINGS)}")
         self.path, self.separator, self.settings = path, separator, settings
@@ -51,6 +50,12 @@ class Sheet:
             if row.strip() and not row.startswith("```"):
                 (self.rows if self.rows or row[0] != "#" else self.comments).append(row)
                 self.lines += [line] * bool(self.rows)
+        # Below a title, the first run of `#` lines is the comments still. A title has at most two cells, and far fewer.
+        start = next((i for i, row in enumerate(self.rows[:10]) if _COMMENT.match(row)), 0)
+        end = next((i for i in range(start, len(self.rows)) if self.rows[i][0] != "#"), 0)
+        if 0 < start < end and max(len(self.cells(i)) for i in range(start)) <= min(2, len(self.cells(end)) / 2):
+            self.comments += self.rows[start:end]
+            self.drop_top(end)
         self.keep([not _COMMENT.match(row) for row in self.rows], "Lines within the table that begin with #")
         while self.rows and all(row[0] == "\t" for row in self.rows):  # an empty column on the left
             self.rows = [row[1:] for row in self.rows]

@@ -12,7 +12,7 @@ from omicslib import genome
 from omicslib.base import vocabulary as words
 from omicslib.base.vocabulary import find, key
 from omicslib.errors import a_few
-from omicslib.io import _files
+from omicslib.io import _cells, _files
 from omicslib.io._cells import TRUTH, gene_name, heads, is_missing, is_number, look_like_genes, sample_name, tidy
 from omicslib.io._sheet import Sheet, listed_files, load
 from omicslib.io.expression import read_matrix
@@ -114,7 +114,7 @@ def _calls(sheet: Sheet, values: pd.DataFrame, copies: bool) -> tuple[pd.DataFra
 
 def has_pairs(sheet: Sheet) -> bool:
     """Whether each row names a gene and a sample. If so, the header is taken, where there is one."""
-    genes = re.compile("|".join([*words.GENE, ".*symbol", key(sheet.settings.get("gene_column", "gene"))]))
+    genes = re.compile("|".join([*words.GENE, ".*symbol", *map(key, listed(sheet.settings.get("gene_column")))]))
     samples = {*words.OF_A_VARIANT, key(sheet.settings.get("sample_column", "sample"))}
     paired = sheet.find_header(lambda keys: bool(samples & set(keys)) and any(map(genes.fullmatch, keys)))
     if not (paired or sheet.find_header(lambda keys: find(keys, words.EFFECT) is not None)):
@@ -130,8 +130,9 @@ def parse_pairs(sheet: Sheet, copies: bool = False, signed: bool = False) -> pd.
     """The variants, or the copy number, of a table that `has_pairs`. If `signed`, -1 is an event as 1 is."""
     table = _Columns(sheet, sheet.keys or _unheaded_keys(sheet))
     rows = pd.DataFrame({"gene": table.genes, "sample": table.samples, "effect": table.effects(copies)})
-    # As in a MAF, a variant belongs to its first gene. Without a class, a cell may list all of a sample's genes.
-    rows["gene"] = rows["gene"].map(lambda cell: cell.partition(";")[0]) if table.classes else rows["gene"]
+    # As in a MAF, a variant belongs to its first gene; but a fusion to both. Without a class, a cell may list many.
+    small = (rows["effect"] != "other") & bool(table.classes)
+    rows["gene"] = rows["gene"].mask(small, rows["gene"].str.replace(";[^:]*", "", regex=True)).str.replace("::", ";")
     kept, failed = table.passes(rows["effect"])
     if not (named := rows["gene"] != "").any():
         raise sheet.error("no row has the name of a gene")
@@ -182,10 +183,7 @@ class _Columns:
         self.sheet, self.keys, self.used, self.classes = sheet, keys, set[int](), list[int]()
         given = {i: [x for x in set(cells) if not is_missing(x)] for i, cells in enumerate(sheet.some(SAMPLED))}
         self.values = {i: sorted(map(tidy, cells)) for i, cells in given.items() if i not in sheet.ignored()}
-        self.genes = self._genes()
-        self.samples = self.read(self.ends("sample", words.OF_A_VARIANT, genome.are_samples)[0], sample_name)
-        if (blank := self.samples == "").any():
-            raise sheet.error("the row names no sample", int(blank.argmax()))
+        self.genes, self.samples = self._genes(), self._samples()
         # The columns of protein changes, such as p.V600E; or V600E, if the heading speaks of the protein.
         mark = {i: "" if re.search("^aa|amino|protein|hgvsp", keys[i]) else "p." for i in self.values}
         found = {i: [x for x in self.values[i] if mark[i] in x and words.CHANGE.search(x)] for i in self.values}
@@ -208,28 +206,52 @@ class _Columns:
 
     def ends(self, what: str, names: tuple[str, ...], test: Any) -> list[int]:
         """The columns that may hold the genes or the samples: as set, or by name, or else by what they hold."""
-        if name := self.sheet.settings.get(f"{what}_column"):
-            return [self.column(name, f"{what}_column")]
-        free = [i for i in self.named("^(?!.*(norm|control))") if self.values[i]]
-        if found := [i for name in dict.fromkeys(names) for i in free if self.keys[i] == name]:
+        if given := listed(self.sheet.settings.get(f"{what}_column")):
+            return [self.column(name, f"{what}_column") for name in given]
+        free = self.named("^(?!.*(norm|control))")
+        titled = [i for name in dict.fromkeys(names) for i in free if self.keys[i] == name]
+        if found := [i for i in titled if self.values[i]]:
             return found
         valued = [i for i in free if test(self.values[i])]
-        if not (found := valued or [i for i in free if re.search(words.LIKE_A[what], self.keys[i])]):
-            raise self.sheet.error(f"no column names the {what}; if one does, `-p {what}_column NAME`")
+        if not (found := valued or [i for i in free if self.values[i] and re.search(words.LIKE_A[what], self.keys[i])]):
+            empty = "".join(f" ({self.sheet.header[i]} is blank or unknown)" for i in titled)
+            raise self.sheet.error(f"no column names the {what}{empty}; if one does, `-p {what}_column NAME`")
         say = self.sheet.note if valued else self.sheet.caution
         say(f"the column {self.sheet.header[found[0]]!r} is taken for the {what} (`{what}_column`)")
         return found
 
+    def _samples(self) -> pd.Series:
+        column = self.ends("sample", words.OF_A_VARIANT, genome.are_samples)[0]
+        told = self.sheet.settings.get("sample_column")
+        samples = self.read(column, lambda cell: "" if is_missing(cell) and not told else sample_name(cell))
+        if (blank := samples == "").any():
+            raise self.sheet.error("the row names no sample: its cell is blank or unknown", int(blank.argmax()))
+        if len(samples) >= 100 and samples.nunique() == 1 and not told:
+            cause = f"all {len(samples):,} rows count as one tumour, since every row's sample is {samples[0]!r}"
+            self.sheet.caution(f"{cause}. If that is a placeholder, fill in the names, or set `sample_column`")
+        return samples
+
     def _genes(self) -> pd.Series:
-        """Symbols; an id stands in for one that is absent or unknown. Several are joined by `;`."""
+        """Symbols; an id stands in for one that is absent or unknown. Several are joined by `;`, partners by `::`."""
         names = (*words.SYMBOL, *(name for name in self.keys if name.endswith("symbol")), *words.GENE)
-        columns = self.ends("gene", names, lambda cells: genome.share_of_genes(cells) > 0.5)
-        genes = self.read(columns[0], _genes_in)
-        for i in columns[1:]:  # for 1-Mar or MLL4, say; but only if the two columns agree where both are known
+        valued = [i for i, cells in self.values.items() if genome.share_of_genes(cells) > 0.5]
+        first, *others = self.ends("gene", names, lambda cells: genome.share_of_genes(cells) > 0.5)
+        genes, header, stems = self.read(first, _genes_in), self.sheet.header, list(map(_cells.shape, self.keys))
+        told = self.sheet.settings.get("gene_column")
+        partners = others if told else [i for i in valued if i != first and stems[i] == stems[first]]
+        for i in () if partners or told or not header else dict.fromkeys(others + valued):
             ours, theirs = (ids.map(genome.human_genes().symbols(ids.unique())) for ids in (genes, self.read(i)))
-            if not (ours != theirs)[ours.notna() & theirs.notna()].mean() > 0.2:
-                genes.update(theirs[ours.isna() & ~genes.str.contains(";")])
-        return genes
+            differ = (ours != theirs)[ours.notna() & theirs.notna()]
+            if i in others and not differ.mean() > 0.2:  # for 1-Mar or MLL4, say, if the two columns agree elsewhere
+                genes.update(theirs[ours.isna() & ~genes.str.contains(";|::")])
+            elif i in valued and differ.sum() > 0.3 * len(genes):
+                both = advice(gene_column=[header[first], header[i]])
+                self.sheet.caution(f"the genes in {header[i]} do not count. If they are partners in fusions, {both}")
+        self.used = {first, *others}
+        for i in partners:  # such as Site2_Hugo_Symbol, beside Site1_Hugo_Symbol
+            self.sheet.note(f"The genes in {header[i]} count too, as partners in fusions (`gene_column` sets it).")
+            genes = (genes + "::" + self.read(i, _genes_in)).str.replace(r"^(.+)::\1$", r"\1", regex=True)
+        return genes.str.strip(":")
 
     def effects(self, copies: bool) -> pd.Series:
         """Each row's class, from the first column that gives it one: ANNOVAR has splicing in a second."""
@@ -323,7 +345,8 @@ class _Columns:
         plain = len(given) <= 8 and given & {"wt", "wildtype", "germline", "somatic", "fail", "failed"}
         flag = given & {"0", "false", "no"} and set(map(str.lower, self.values[i])) <= {"0", "1", "2", *TRUTH}
         partly = given & known and len(given) <= 5 and not given <= set(words.PRESENT)
-        doubtful = not self.classes and (partly or (flag and name not in words.CALL))
+        counting, judged = words.PRESENT + words.APPROVED, 1 < len(given) <= 5 and given & set(words.APPROVED) - known
+        doubtful = judged or (not self.classes and (partly or (flag and name not in words.CALL)))
         if words.HARMLESS_TO_VARIANTS.fullmatch(name) or not (plain or doubtful):
             return None
         cells, title = self.read(i, key), self.sheet.header[i]
@@ -331,7 +354,7 @@ class _Columns:
             return None  # it is the same in all of a sample's rows, so it describes the sample, as ER status does
         if plain or given <= known:
             return ~cells.isin(words.ABSENT) & (bool(self.classes) | ~self.read(i, is_missing))
-        likely = next((cell for cell in self.values[i] if key(cell) in (*words.PRESENT, "1", "true", "yes")), "VALUE")
+        likely = next((x for x in self.values[i] if TRUTH.get(key(x), key(x)) in (*counting, "1")), "VALUE")
         choices = f"if so, {advice(keep_rows=f'{title}={likely}')}; if not, {advice(ignore_columns=title)}"
         raise self.sheet.error(f"the column {title!r} may say which rows count: {choices}")
 
@@ -364,8 +387,8 @@ def _effect_of_change(cell: str) -> str | None:
 
 
 def _genes_in(cell: str) -> str:
-    """ANNOVAR lists a gene again for each of its effects, with details in brackets."""
-    names = map(gene_name, re.split(r"[;,]\s*", re.sub(r"(?<=\S)\(.*?\)", "", cell)))
+    """ANNOVAR lists a gene again for each of its effects, with details in brackets. A--B and A::B are fusions."""
+    names = map(gene_name, re.split(r"[;,]\s*", re.sub(r"(?<=\S)\(.*?\)", "", re.sub(r"\b--\b", "::", cell))))
     return ";".join(dict.fromkeys(name for name in names if name not in ("", "0", "NONE")))
 
 

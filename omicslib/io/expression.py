@@ -21,6 +21,7 @@ from omicslib.io import _cells, _files
 from omicslib.io._cells import gene_names, is_missing, is_number, look_like_genes, repeated
 from omicslib.io._sheet import Sheet, listed_files, load
 from omicslib.io.tables import described_samples, sample_table
+from omicslib.settings import advice
 
 __all__ = ["read_annotated_expression", "read_expression"]
 
@@ -171,10 +172,32 @@ def read_matrix(sheet: Sheet, truth: bool = False) -> tuple[pd.DataFrame, pd.Dat
         raise InputError(f"{place(row, column)}: the value is infinite; if it is log(0), give the linear values")
     sheet.note("", {"orientation": "samples" if turned else "genes"})
     if not turned:
-        return _labelled(sheet, values, labels, names), pd.DataFrame()
+        front = [i for i in unused - {label} if i < columns[len(columns) // 2]]  # the annotations before the samples
+        among = {sheet.header[i] for i in columns if front and min(front) < i < max(front)}
+        return _only_samples(sheet, _labelled(sheet, values, labels, names), among), pd.DataFrame()
     sheet.note("The samples are in the rows, so the table was turned (`orientation` sets it).")
     about = pd.DataFrame({name: sheet.column(i) for name, i in others.items()} | {"sample": labels})
     return _labelled(sheet, values.T, names, labels), about
+
+
+def _only_samples(sheet: Sheet, frame: pd.DataFrame, among: set[str]) -> pd.DataFrame:
+    """Without the numbers that describe the genes. Whole ones under a word propose that, more so `among` annotations."""
+    some, kept = frame.iloc[:: len(frame) // 200 + 1], {sheet.header[i] for i in sheet.ignored("keep_columns")}
+    whole, varied = (some.fillna(0) % 1 == 0).all(), some.nunique() > max(1, len(some) / 10)
+    for name in [name for name in some.columns[whole & some.any()] if name not in kept and not re.search(r"\d", name)]:
+        ids = human_genes().entrez(some.index) if some[name].nunique() > max(1, len(some) / 2) else {}
+        are_ids = 2 * sum(ids.get(gene) == f"{value:.0f}" for gene, value in some[name].items()) > len(some)
+        unlike = whole.drop(name).mean() < 0.25 or (not varied[name] and varied.drop(name).mean() > 0.75)
+        if are_ids or (unlike and (name in among or len(some) >= 20)):
+            sheet.caution(
+                f"{name} is left out, as it seems to describe the genes ({advice(keep_columns=name)} keeps it)"
+            )
+            frame = frame.drop(columns=name)
+        elif name in among:
+            sheet.caution(
+                f"{name} is read as a sample, but stands among annotations; see {advice(ignore_columns=name)}"
+            )
+    return frame
 
 
 def _values(sheet: Sheet, columns: list[int], place: Callable[[int, int], str], truth: bool) -> np.ndarray:

@@ -55,7 +55,10 @@ def _parse(sheet: Sheet, directed: bool, sif: bool) -> Network:
     if sheet.find_header(lambda keys: bool(_ends(keys, top))):
         return _read_edge_table(sheet, *_ends(sheet.keys, top), directed=directed)
     triples = [cells for cells in top if len(cells) == 3]
-    if sif or (2 * len(triples) > len(top) and all(_is_relation(*cells) for cells in triples[len(triples) > 1 :])):
+    # A line of SIF has a relation that Cytoscape names, or words between two symbols.
+    worded = [a.isupper() and b.isupper() and re.fullmatch("[a-z _-]{2,}", middle) for a, middle, b in triples]
+    related = [word or words.RELATION.fullmatch(cells[1]) for word, cells in zip(worded, triples, strict=True)]
+    if sif or (2 * len(triples) > len(top) and all(related[len(triples) > 1 :])):
         return _read_sif(sheet, directed)
     sheet.skip_titles(needed=2)
     across, down = sheet.cells(0), {row.split("\t", 1)[0].strip() for row in sheet.rows[1:]}
@@ -134,12 +137,6 @@ def _ends(keys: list[str], top: list[tuple[str, ...]]) -> list[int]:
         is_edge = first.endswith("1") and (alike or "ID0" in shapes or any(map(str.isdecimal, keys)))
         return [] if is_edge else [keys.index(first), keys.index(second)]
     return []
-
-
-def _is_relation(source: str, middle: str, target: str) -> bool:
-    """Whether this is a line of SIF: with a relation that Cytoscape names, or words between two symbols."""
-    worded = re.fullmatch("[a-z _-]{2,}", middle) and source.isupper() and target.isupper()
-    return bool(worded or words.RELATION.fullmatch(middle))
 
 
 def _read_sif(sheet: Sheet, directed: bool) -> Network:

@@ -10,8 +10,7 @@ import pandas as pd
 from omicslib.base import vocabulary as words
 from omicslib.base.vocabulary import key
 from omicslib.errors import InputError, a_few, counted
-from omicslib.preprocess.changes import Change
-from omicslib.settings import Settings, advice, listed
+from omicslib.settings import Change, Settings, advice, listed
 
 __all__ = ["kind_of", "plates", "reading", "roles"]
 
@@ -49,7 +48,6 @@ _WORDS = [
         r"|brain|bone|left|right)( (type|group|status|state|site))?$",
     ),
 ]
-_KINDS = [(kind, re.compile(rf"\b(?:{pattern})\b")) for kind, pattern in _WORDS]
 _DATE = r"\d{1,4}([-./ ])(\d\d?|[A-Za-z]{3})\1\d{1,4}([ Tt][\d:.]+[Zz]?)?"
 _ALIQUOT = r"(?i)^TCGA[-._]\w\w[-._][A-Z0-9]{4}[-._]\d\d[A-Z][-._]\d\d[A-Z][-._]([A-Z0-9]{4})[-._]\d\d"
 _DATE_FORMS = ("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%m-%y", "%m-%d-%y", "%d-%b-%Y", "%d-%b-%y")
@@ -89,7 +87,10 @@ def reading(samples: pd.DataFrame) -> pd.DataFrame:
 
 def guessed_kind(column: pd.Series) -> tuple[str, str]:
     """`kind_of` without the settings, and the evidence for it."""
-    if words.is_outcome(key(column.name)):
+    if words.is_outcome(key(column.name)) and (
+        not len(values := stated(column).unique())
+        or any(re.search(r"\d", it) or event_of(it) >= 0 or key(it) in words.PRESENT + words.ABSENT for it in values)
+    ):
         return "outcome", "its name is that of a follow-up time or an outcome"
     kinds = [_kind(value)[0] for value in column.dropna().unique()[:20]]
     commonest = max(kinds, key=kinds.count, default="")
@@ -102,6 +103,13 @@ def guessed_kind(column: pd.Series) -> tuple[str, str]:
     return named, f'its name has "{word}"' if named else "neither its name nor its values tell"
 
 
+def event_of(cell: str, only_death: bool = False) -> float:
+    """1 for a word that means death or another event, 0 for one that means none, and else NaN."""
+    if not only_death and cell.lower() in words.EVENT + words.NO_EVENT:
+        return float(cell.lower() in words.EVENT)
+    return 1.0 if words.DEAD.fullmatch(cell.lower()) else 0.0 if words.ALIVE.fullmatch(cell.lower()) else np.nan
+
+
 def words_of(text: object) -> str:
     """The words of a name, in lower case and between spaces."""
     parted = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", str(text))
@@ -110,7 +118,7 @@ def words_of(text: object) -> str:
 
 def _kind(text: object) -> tuple[str, str]:
     plain = words_of(text)
-    return next(((kind, match[0]) for kind, pattern in _KINDS if (match := pattern.search(plain))), ("", ""))
+    return next(((kind, at[0]) for kind, pattern in _WORDS if (at := re.search(rf"\b({pattern})\b", plain))), ("", ""))
 
 
 def column_called(known: pd.DataFrame, name: str) -> Any:
@@ -308,8 +316,7 @@ def _years(column: pd.Series) -> pd.Series:
 
 
 def _count(column: pd.Series) -> pd.Series:
-    values = pd.to_numeric(column, errors="coerce").astype(float)
-    return values.where(values >= 0)
+    return pd.to_numeric(column, errors="coerce").astype(float).where(lambda values: values >= 0)
 
 
 def _level(column: pd.Series) -> pd.Series:

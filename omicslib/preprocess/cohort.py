@@ -10,9 +10,8 @@ from omicslib.base.vocabulary import COVARIATES
 from omicslib.errors import InputError, a_few, counted, nearest
 from omicslib.preprocess import matrix, quality, samples
 from omicslib.preprocess.annotations import are_dates, as_days, column_called, kind_of, roles
-from omicslib.preprocess.changes import Change, tally
 from omicslib.preprocess.scale import floor_of
-from omicslib.settings import advice
+from omicslib.settings import Change, advice, tally
 
 __all__ = ["ORDER", "Cohort", "concerns", "explained_by", "make_cohort", "principal_components", "sample_summary"]
 

@@ -11,9 +11,8 @@ from numpy.typing import ArrayLike
 from omicslib.base import vocabulary as words
 from omicslib.base.vocabulary import STATUS, TIME, UNIT, key
 from omicslib.errors import InputError, a_few, counted, nearest
-from omicslib.preprocess.annotations import TRUTH, are_dates, as_days, stated, words_of
-from omicslib.preprocess.changes import Change
-from omicslib.settings import ENDPOINTS, Settings, advice, listed
+from omicslib.preprocess.annotations import TRUTH, are_dates, as_days, event_of, stated, words_of
+from omicslib.settings import ENDPOINTS, Change, Settings, advice, listed
 
 DAYS = {"d": 1.0, "w": 7.0, "m": 30.4375, "y": 365.25}
 LONGEST = 70 * DAYS["y"]  # no cohort is followed for longer
@@ -148,7 +147,7 @@ class Outcomes:
         """The columns whose values could be a time and an outcome, for a message."""
         values = {column.name: set(stated(column)) for column in self.columns if not _is_calendar(column)}
         times = [name for name, own in values.items() if len(own) > 2 and re.fullmatch(r"[\d.,]+", "".join(own))]
-        codes = {name: sum(bool(_DIGIT.fullmatch(c)) or _meaning(c) >= 0 for c in own) for name, own in values.items()}
+        codes = {name: sum(bool(_DIGIT.fullmatch(c)) or event_of(c) >= 0 for c in own) for name, own in values.items()}
         events = [name for name, own in values.items() if len(own) == codes[name] == 2]
         if not times and (dates := self.names.difference(list(values))).size:
             return f" (dates, as in {a_few(dates)}, are written as 2020-01-31, and the date of entry is named first)"
@@ -168,7 +167,7 @@ class Outcomes:
         if (spelt := _spelt(name)) and all(cell[0] in spelt for cell in digits):
             meaning, digits = {cell: spelt[cell[0]] for cell in digits}, {}
         for cell in known[~known.isin([*digits, *meaning])].unique():
-            meaning[cell] = np.nan if {"T", "N"} <= set(known.str.upper()) else _meaning(cell)  # tumour and normal
+            meaning[cell] = np.nan if {"T", "N"} <= set(known.str.upper()) else event_of(cell)  # tumour and normal
             if (coded := re.match(r"([01]) ?:", cell)) and ("TUMOR" in cell.upper() or np.isnan(meaning[cell])):
                 meaning[cell] = float(coded[1])  # as in cBioPortal's 1:Recurred
             if np.isnan(meaning[cell]):
@@ -210,7 +209,7 @@ class Outcomes:
             return np.where(cells.str.match(r"[1-9]"), 1.0, np.nan)
         if name in ("alive", "living", "survived", "dead", "died", "deceased"):
             return np.abs(cells.map(TRUTH).to_numpy(dtype=float) - (name[0] != "d"))
-        vital = cells.map({cell: _vital(cell) for cell in cells.unique()}).astype(float)
+        vital = cells.map({cell: event_of(cell, only_death=True) for cell in cells.unique()}).astype(float)
         of_disease = re.search("dss|specific", name)  # there, a death from another cause counts as alive
         worded = (vital.notna() | cells.isin(words.MISSING)).mean() >= 0.8
         return vital.to_numpy() if worded and not of_disease else np.full(len(vital), np.nan)
@@ -295,7 +294,7 @@ def _spelt(name: str) -> dict[str, float]:
     """The codes that a heading spells out, as in `Censor (alive=0; dead=1)`, each with 1 if it is the event."""
     pairs = re.findall(r"([a-z]+) ?[=:] ?([012])\b", name.lower())
     pairs = pairs or [pair[::-1] for pair in re.findall(r"\b([012]) ?[=:,-] ?([a-z]+)", name.lower())]
-    codes = {code: _meaning(word) for word, code in pairs if word not in TRUTH}
+    codes = {code: event_of(word) for word, code in pairs if word not in TRUTH}
     if len(codes) == 1 and not set(codes) - {"0", "1"}:
         codes |= {str(1 - int(code)): 1 - value for code, value in codes.items()}
     return codes if set(codes.values()) == {0, 1} else {}
@@ -307,14 +306,6 @@ def _key(name: str) -> str:
         return key(name)
     plain = re.sub(r"cens\w*", "status", key(re.split(r"[(\[]", name)[0]))
     return plain if words.is_outcome(plain) else "vitalstatus" if re.search("(?i)dea[dt]|died|deceas", name) else plain
-
-
-def _meaning(cell: str) -> float:
-    return 1.0 if cell.lower() in words.EVENT else 0.0 if cell.lower() in words.NO_EVENT else _vital(cell.lower())
-
-
-def _vital(cell: str) -> float:
-    return 1.0 if words.DEAD.fullmatch(cell) else 0.0 if words.ALIVE.fullmatch(cell) else np.nan
 
 
 def _holds_codes(column: pd.Series) -> bool:

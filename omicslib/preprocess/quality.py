@@ -11,10 +11,9 @@ import pandas as pd
 from omicslib.base import vocabulary as words
 from omicslib.errors import InputError, a_few, counted
 from omicslib.preprocess.annotations import type_of
-from omicslib.preprocess.changes import Change
 from omicslib.preprocess.matrix import most_variable
 from omicslib.preprocess.scale import LARGEST_LOG, as_logarithms, judged
-from omicslib.settings import advice
+from omicslib.settings import Change, advice
 
 __all__ = ["near_duplicates", "sample_distances", "without_duplicates", "without_stray_columns"]
 
@@ -83,9 +82,12 @@ def without_stray_columns(
         return kept, changes
     some = kept.iloc[:: 1 + len(kept) // (5000 if kept.shape[1] < 500 else 1000)]  # so many genes are enough
     shapes = Counter(shape := [re.sub(r"\d+", "0", str(name)) for name in some])
-    agreement, patterned = _agreement(some), 2 * len(shapes) <= len(shape)
+    with np.errstate(invalid="ignore", divide="ignore"):  # a constant column has no correlation
+        agreement = (ranks := some.rank(pct=True)).corrwith(ranks.median(axis=1)).fillna(0)  # with the typical sample
+    usual, patterned = agreement.median(), 2 * len(shapes) <= len(shape)
+    least = usual - max(0.35, 10 * (agreement - usual).abs().median())
     alone = np.array([shapes[each] == 1 for each in shape]) & ~some.columns.isin(listed)
-    odd = agreement.notna() & ~some.columns.isin(keep)
+    odd = (agreement < least) & (usual > 0.7 and len(some) >= 20) & ~some.columns.isin(keep)
     # Where the names follow no pattern, they say nothing, and only a column that is unrelated to the others goes.
     stray = (_of_another_kind(some) & ~some.columns.isin(keep)) | (odd & alone & (patterned | (agreement < 0.2)))
     names = list(kept.columns[stray])
@@ -115,16 +117,6 @@ def _of_another_kind(table: pd.DataFrame) -> pd.Series:
     among_counts = (fractions > 0.5) & (fractions.median() == 0) & ~large.any() & (upper.median() > LARGEST_LOG)
     signed = ((table < 0).sum() / present > 0.1) & ((table < 0).any().mean() < 0.5)
     return among_counts | signed | (np.log10(upper / upper.median()).abs() > 2.5)
-
-
-def _agreement(table: pd.DataFrame) -> pd.Series:
-    """The rank correlation with the typical sample, of the columns in which it is far lower than usual; else NaN."""
-    ranks = table.rank(pct=True)
-    with np.errstate(invalid="ignore", divide="ignore"):  # a constant column has no correlation
-        agreement = ranks.corrwith(ranks.median(axis=1)).fillna(0)
-    usual = agreement.median()
-    spread = (agreement - usual).abs().median()
-    return agreement.where((agreement < min(usual - 0.35, usual - 10 * spread)) & (usual > 0.7) & (len(table) >= 20))
 
 
 def nearest_samples(expression: pd.DataFrame) -> pd.DataFrame:

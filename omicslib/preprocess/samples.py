@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os.path import commonprefix
 from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from omicslib.base import vocabulary as words
@@ -14,8 +15,7 @@ from omicslib.base.vocabulary import key
 from omicslib.errors import InputError, a_few, counted
 from omicslib.preprocess import annotations
 from omicslib.preprocess.annotations import TRUTH, stated, type_of, words_of
-from omicslib.preprocess.changes import Change, tally
-from omicslib.settings import Settings, advice, listed
+from omicslib.settings import Change, Settings, advice, listed, tally
 
 __all__ = ["annotate", "choose_samples", "match_patients", "match_rows", "normals", "split_samples", "tumours"]
 
@@ -72,7 +72,13 @@ def _joined(names: Iterable[Any], tables: Tables, settings: Settings) -> tuple[p
     guess = {"patient_column": "", "sample_type_column": ""}
     for table in tables:
         found, by = _matched(known, table)
-        changes += _coverage(index, found, table)
+        # `attrs["sheet"]` has the name of a sample sheet, and whether it must annotate any sample.
+        (sheet, needed), lacking = table.attrs.get("sheet", ("", False)), index[~index.isin(list(found))]
+        if needed and not found:
+            raise InputError(f"none of its samples ({a_few(index)}) is in {sheet} ({a_few(table.index)})")
+        text = f"{sheet} has a row for {len(found):,} of the {len(index):,} samples"
+        text += f"; nothing in it is known of {a_few(lacking)}" * bool(len(lacking))
+        changes += [Change(text, bool(found and len(lacking)))] if sheet else []
         if not found:
             continue
         rows, used = table.iloc[list(found.values())].set_axis(list(found)).reindex(index), table.attrs.get("used", {})
@@ -101,16 +107,6 @@ def _joined(names: Iterable[Any], tables: Tables, settings: Settings) -> tuple[p
     known = annotations.with_plates(known, annotations.plates(index))
     known.attrs = {"read_as": read_as | annotations.set_roles(known, settings)}
     return known, [*changes, Change("", guess=guess)]
-
-
-def _coverage(names: pd.Index, found: Pairs, table: pd.DataFrame) -> list[Change]:
-    """Count the samples that a sheet annotates. `attrs["sheet"]` has its name, and whether it must have any."""
-    (sheet, needed), lacking = table.attrs.get("sheet", ("", False)), names[~names.isin(list(found))]
-    if needed and not found:
-        raise InputError(f"none of its samples ({a_few(names)}) is in {sheet} ({a_few(table.index)})")
-    text = f"{sheet} has a row for {len(found):,} of the {len(names):,} samples"
-    text += f"; nothing in it is known of {a_few(lacking)}" * bool(len(lacking))
-    return [Change(text, bool(found and len(lacking)))] if sheet else []
 
 
 def split_samples(known: pd.DataFrame, default: str = "tumour", per: str = "") -> tuple[Pairs, Pairs, list[Change]]:
@@ -317,7 +313,7 @@ def _questions(known: pd.DataFrame, used: pd.Series, tables: Tables, settings: S
         elif untyped and (called := _may_be_normal(name, counts.index)):
             chosen = advice(sample_type_column=name, normal_code=called)
             yield f"samples with {a_few(called)} in {name} count as tumours. If they are normal tissue, give {chosen}"
-        elif unnamed and not kind and counts.max() > 1 and _may_be_patients(column):
+        elif unnamed and not kind and _may_be_patients(column, counts, theirs):
             yield f"samples that share their {name} count as two patients; {advice(patient_column=name)} joins them"
         elif "exclude_column" not in settings and 1 < len(lost.index.union(counts.index)) <= 5 and lost.sum() >= 3:
             if (spare[name] != groups[spare.index].map(tumour[name].groupby(groups).first())).all():
@@ -335,9 +331,13 @@ def _may_exclude(name: Any, counts: pd.Series, size: int, history: bool) -> list
     marks = [value for value in counts.index[:10] if re.match(words.LEAVE_OUT, value)]
     answers = counts.index.isin([*TRUTH, "x"]).all() or (len(counts) > 1 and re.match(words.KEEP, counts.index[0]))
     remarks = 2 * counts.sum() < size and counts.index.str.match("[a-z]").all()
-    if not marks and (re.search("(?i)comment|remark|note", str(name)) or ((answers or remarks) and not history)):
+    # Beside "ok", any other word is a verdict. So may be that of a `status` whose values are no outcomes.
+    refused = list(counts.index.difference(words.APPROVED)) if counts.index.isin(words.APPROVED).any() else []
+    about = re.search("(?i)comment|remark|note", str(name)) or words.is_outcome(key(name))
+    if not marks and (about or ((answers or remarks) and not history)):
         marks = list(counts.index[0 if 2 * counts.iloc[0] < size else 1 :][:10])
-    few = marks and (counts[marks].sum() <= 0.3 * size or re.match(words.LEAVE_OUT, marks[0]))
+    marks = refused[:10] or marks
+    few = marks and (refused or counts[marks].sum() <= 0.3 * size or re.match(words.LEAVE_OUT, marks[0]))
     return [f"{name}={'|'.join(marks).removesuffix('.0').replace(',', '')}"] if few else []
 
 
@@ -368,11 +368,17 @@ def _may_be_normal(name: Any, values: pd.Index) -> list[str]:
     return called or [value for value in values if plain and (not type_of(value) or re.search(r"^not?\b|free", value))]
 
 
-def _may_be_patients(column: pd.Series) -> bool:
+def _may_be_patients(column: pd.Series, in_tumours: pd.Series, in_normals: pd.Series) -> bool:
     """Whether a column may name patients: it holds numbered labels that a few samples share, or any that two do."""
-    if len(text := stated(column)) < 0.9 * len(column) or not 5 <= text.nunique() >= len(text) / 5:
+    if len(text := stated(column)) < 0.9 * len(column) or not 5 <= text.nunique() >= len(text) / 5 or text.is_unique:
         return False
-    if pd.api.types.is_integer_dtype(column):  # a count has gaps, or starts at 0; these number the patients from 1
-        return bool(column.min() == 1 and column.max() == column.nunique()) or column.value_counts().nunique() == 1
+    if pd.api.types.is_numeric_dtype(column) and (column.dropna() % 1 == 0).all():
+        numbers, times = np.unique(column.dropna().astype(np.int64), return_counts=True)
+        steps = np.diff(numbers) // np.gcd.reduce(np.diff(numbers))
+        if len(in_normals) >= 8 and in_normals.index.isin(in_tumours.index).all() and in_tumours.mean() < 1.25:
+            return True  # every normal sample has the number of a tumour, although few tumours share theirs
+        # A measurement is more often one step from another than equal to it. Ids leave no gap, or repeat despite gaps.
+        no_gap = steps.max() == 1 and (np.array_equal(numbers[:2], [1, 2]) or len(numbers) >= max(20, len(text) / 2))
+        return bool(no_gap or np.ptp(times) == 0 or (times.max() <= 3 and (times > 1).sum() >= 3 + 2 * sum(steps == 1)))
     alike = text.str.replace(r"\d+", "0", regex=True).nunique() <= 3 or text.value_counts().max() == 2
     return column.dtype == object and alike and not annotations.are_dates(column)

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from omicslib.errors import InputError, a_few
-from omicslib.preprocess.changes import Change
-from omicslib.settings import advice
+from omicslib.settings import Change, advice
 
 __all__ = ["is_log", "normalise_counts", "on_one_scale", "scale_of", "size_factors", "to_log"]
 

@@ -519,3 +519,37 @@ def test_the_written_guesses_serve_a_notebook_that_takes_no_clinical_table(files
 def test_a_treatment_in_a_clinical_table_raises_no_question(files):
     clinical = sheet(time=[400], event=[1], chemotherapy=["yes"] * 4 + ["no"] * 32)
     assert read(**files(expression=logs(), clinical=clinical))[1] == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "usual", "count"), [("status", "ok", 4), ("status", "enrolled", 4), ("consent", "OK", 20)]
+)
+@pytest.mark.parametrize("outcomes", [{}, {"time": [400], "event": [0, 1]}])
+def test_a_status_that_is_no_outcome_is_put_to_the_user(files, name, usual, count, outcomes):
+    table = sheet(**outcomes, **{name: ["withdrawn"] * count + [usual] * (36 - count)})
+    given = files(expression=logs(), **{"clinical" if outcomes else "samples": table})
+    assert list(read(**given, **advice(read(**given)[1]))[0].expression) == NAMES[count:]
+
+
+@pytest.mark.parametrize("span", [60, 90_000])
+@pytest.mark.parametrize("twice", [0, 2])
+def test_numbers_with_gaps_that_pair_the_normals_are_remarked_on(files, span, twice):
+    ids = 100 + np.random.default_rng(0).choice(span, 26 - twice, replace=False)
+    table = sheet(kind=["Tumor"] * 26 + ["Normal"] * 10, x=[*ids, *ids[:twice], *ids[5:15]])
+    given = files(expression=logs(), samples=table)
+    assert "patient_column" in read(**given)[1]
+    assert list(read(**given, patient_column="x")[0].normals) == NAMES[5:15]
+
+
+@pytest.mark.parametrize("ids", [100 + 3 * np.arange(28), 1000 + np.arange(28) ** 3])
+def test_numbers_with_gaps_that_a_few_samples_share_are_put_to_the_user(files, ids):
+    given = files(expression=logs(), samples=sheet(x=ids))
+    assert list(read(**given, **advice(read(**given)[1]))[0].expression) == NAMES[:28]
+
+
+def test_measurements_and_true_statuses_raise_no_question():
+    for rng in map(np.random.default_rng, range(20)):
+        numbers = {"a": rng.integers(30, 80, 36), "b": rng.integers(1, 3000, 36), "c": 5 * rng.poisson(14, 36)}
+        table = sheet(**numbers, status=["alive"] * 5 + ["dead"], sample_type=["tumour"] * 26 + ["normal"] * 10)
+        changes = preprocess.choose_samples(NAMES, [table.set_index("sample")])[1]
+        assert not [change.text for change in changes if change.caution]

@@ -224,3 +224,24 @@ def test_a_large_table_keeps_its_values_and_names_its_faults(tmp_path, monkeypat
         frame.to_csv(path, sep=separator, decimal=mark)
         with pytest.raises(InputError, match=f"line 501, gene G499, sample S7: '{word}'"):
             io.read_expression(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("LocusLink", "Symbol | LocusLink | a1 | b2\nTP53 | 7157 | 5 | 2\nESR1 | 2099 | 3 | 4\n"),
+        ("Copies", "gene | Length | Copies | Note | a1 | b2\nTP53 | 9 | 1 | x | 5 | 2\nESR1 | 8 | 1 | y | 3 | 4\n"),
+        ("Exons", "gene | Exons | a1 | b2\n" + "".join(f"g{i} | {i + 1} | {i}.5 | {i}.25\n" for i in range(20))),
+    ],
+)
+def test_numbers_that_describe_the_genes_are_no_sample(file, name, text):
+    with pytest.warns(InputWarning, match=f"-p keep_columns {name}"):
+        assert list(io.read_expression(file(text))) == ["a1", "b2"]
+    assert list(io.read_expression(file(text), keep_columns=name)) == [name, "a1", "b2"]
+
+
+def test_counts_among_annotations_are_put_to_the_user_and_a_sample_with_a_word_for_a_name_is_not(file):
+    rows = "".join(f"g{i} | 900 | {i + 1} | x | {2 * i} | {3 * i}\n" for i in range(20))
+    with pytest.warns(InputWarning, match="-p ignore_columns Exons"):
+        io.read_expression(path := file(f"gene | Length | Exons | Note | Control | b2\n{rows}"))
+    assert list(io.read_expression(path, ignore_columns="Exons")) == ["Control", "b2"]

@@ -120,3 +120,10 @@ def test_missing_values_stay_missing():
 def test_a_bad_file_is_refused_with_its_name_the_place_and_the_cause(read, name, cause):
     with pytest.raises(InputError, match=f"{Path(name).name}: .*{cause}"):
         read(INPUTS / name)
+
+
+@pytest.mark.parametrize("title", ["Table S1\n", "Our cohort | | | \nExported by | Ann\n\n"])
+@pytest.mark.parametrize("reader", [io.read_samples, io.read_clinical])
+def test_a_title_above_the_comments_changes_nothing(file, title, reader):
+    path = INPUTS / "clinical/cbioportal.txt"
+    assert_frame_equal(reader(file(title + path.read_text())), reader(path))

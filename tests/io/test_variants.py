@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from omicslib import InputError, datasets, diffusion, io
+from omicslib import InputError, InputWarning, datasets, diffusion, io
 
 MAF = "Hugo_Symbol | Tumor_Sample_Barcode | Variant_Classification"
 
@@ -213,3 +213,35 @@ def test_what_is_not_gistics_calls_is_refused_as_copy_number(file, text, cause):
 def test_cbioportals_gene_panel_is_a_list_of_genes(file):
     text = "stable_id: PANEL3\ndescription: Three genes\ngene_list: | ABL1 | AKT1 | ALK\n"
     assert io.read_gene_list(file(text)) == ["ABL1", "AKT1", "ALK"]
+
+
+def test_placeholders_for_the_samples_are_no_tumour(file):
+    rows = "TP53 | {0} | Missense_Mutation\nKRAS | {0} | Missense_Mutation\n"
+    with pytest.raises(InputError, match="Tumor_Sample_Barcode is blank or unknown"):
+        io.read_variants(file(f"{MAF}\n{rows.format('__UNKNOWN__')}"))
+    with pytest.raises(InputError, match="line 4: the row names no sample"):
+        io.read_variants(file(f"{MAF}\n{rows.format('s1')}{rows.format('__UNKNOWN__')}"))
+    with pytest.warns(InputWarning, match="all 200 rows count as one tumour.*'TUMOR'"):
+        io.read_variants(file(f"{MAF}\n{rows.format('TUMOR') * 100}"))
+
+
+def test_a_verdict_beside_ok_is_put_to_the_user(file):
+    path = file(f"{MAF} | status\nTP53 | s1 | Missense_Mutation | ok\nKRAS | s2 | Missense_Mutation | withdrawn\n")
+    assert hits(io.read_aberrations(path, **advice(io.read_aberrations, path)[0])) == ["TP53 s1"]
+
+
+@pytest.mark.parametrize("kind", ["FUSION", "in-frame"])
+@pytest.mark.parametrize(
+    ("genes", "between"), [("Site1_Hugo_Symbol | Site2_Hugo_Symbol", " | "), ("gene", "--"), ("gene", "::")]
+)
+def test_both_partners_of_a_fusion_count(file, genes, between, kind):
+    path = file(f"Sample_Id | {genes} | Class\ns1 | EML4{between}ALK | {kind}\ns2 | TMPRSS2{between}ERG | {kind}\n")
+    assert hits(io.read_aberrations(path)) == ["ALK s1", "EML4 s1", "ERG s2", "TMPRSS2 s2"]
+
+
+def test_a_second_column_of_other_genes_is_put_to_the_user(file):
+    path = file("sample | gene | with\ns1 | EML4 | ALK\ns2 | TMPRSS2 | ERG\ns3 | EGFR | \n")
+    with pytest.warns(InputWarning, match="-p gene_column gene,with"):
+        io.read_aberrations(path)
+    found = io.read_aberrations(path, gene_column="gene,with")
+    assert hits(found) == ["ALK s1", "EGFR s3", "EML4 s1", "ERG s2", "TMPRSS2 s2"]
