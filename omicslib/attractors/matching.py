@@ -27,31 +27,10 @@ class Matches:
 
 
 def match(signatures: Mapping[str, Sequence[Attractor | pd.Series]], top: int = 50, least: int = 10) -> Matches:
-    """Group the cohorts' signatures by their `top` genes.
+    """Group the cohorts' signatures, at most 5,000 in all, by their `top` genes. Those in most cohorts come first.
 
-    Each starts alone. The two groups whose members share most top genes, on average over the pairs, are merged, unless
-    both have a member from one cohort; merging stops when that average is below `least`. Unmatched signatures are not
-    listed. `p` is `chance_of_sharing`, for the genes that each cohort's signatures cover.
-
-    Parameters
-    ----------
-    signatures
-        For each cohort, its attractors or its rankings of genes; at most 5,000 in all.
-    top
-        How many genes of each are compared.
-    least
-        The fewest that two groups must share, on average, to merge.
-
-    Returns
-    -------
-    The groups, those in most cohorts first. Their `table` has the number of `cohorts`, the number of top genes `shared`
-    by all, those `genes`, and `p`. `members` gives, by group and cohort, the signature's place in its sequence.
-
-    Examples
-    --------
-    >>> ranked = lambda genes: pd.Series([3, 2, 1], list(genes))
-    >>> match({"one": [ranked("ABC"), ranked("XYZ")], "two": [ranked("ZYW")]}, top=3, least=2).members
-    {1: {'one': 1, 'two': 0}}
+    The two groups whose members share most top genes, on average over the pairs, are merged, unless both have a member
+    from one cohort; merging stops when that average is below `least`. Unmatched signatures are not listed.
     """
     require_count("top", top)
     require_count("least", least)
@@ -112,26 +91,7 @@ def chance_of_sharing(shared: int, lists: Sequence[int], genes: Sequence[int], c
 
 
 def consensus(mi: Mapping[str, pd.Series], least: int = 3, best: int | None = None) -> pd.Series:
-    """Genes by their mean MI over the cohorts that measured them, highest first (Cheng et al. 2013).
-
-    Parameters
-    ----------
-    mi
-        Each cohort's MI with its own form of one attractor.
-    least
-        The number of cohorts that must measure a gene; all of them, if there are fewer.
-    best
-        If given, only a gene's highest so many values count, as in the paper's table of amplicons.
-
-    Returns
-    -------
-    The mean MI by gene.
-
-    Examples
-    --------
-    >>> consensus({"one": pd.Series({"A": 0.5, "B": 0.9}), "two": pd.Series({"A": 0.7})}).to_dict()
-    {'A': 0.6}
-    """
+    """Genes by their mean MI over the cohorts, if at `least` so many measured them, or over their `best` so many."""
     require_count("least", least)
     if not mi:
         raise InputError("a consensus needs at least one cohort's MI")

@@ -68,30 +68,11 @@ def top_weights(mi: pd.DataFrame, top: int = 50, exponent: float = 5) -> dict[st
 def adjusted_hazards(
     levels: pd.DataFrame, clinical: pd.DataFrame, adjust: Adjust = None, proliferation: pd.Series | None = None
 ) -> pd.DataFrame:
-    """Cox hazard ratios for one standard deviation of each metagene, alone and with other things held fixed.
+    """Cox hazard ratios for one standard deviation of each metagene in `levels`, which is patients x metagenes.
 
-    Parameters
-    ----------
-    levels
-        Patients x metagenes.
-    clinical
-        `time`, `event` and covariates by patient.
-    adjust
-        The covariates to hold fixed, or their `stats.adjustment`; by default those that it finds.
-    proliferation
-        A measure of proliferation by patient, for a third model.
-
-    Returns
-    -------
-    A row for each `metagene` and `model`. The models are "alone"; "adjusted", if there is a covariate; and "beyond
-    proliferation", which adds that to the covariates, unless the metagene correlates above 0.9 with it. All use the
-    same `patients`, with the same `deaths`, so that they differ only in what they adjust `for`. The `hazard_ratio` has
-    its 95% interval from `low` to `high`, and its `p`; they are missing if the model does not converge. `ph_p` tests
-    proportional hazards. Where it is below 0.05, `early` and `late` are the ratios for each half of the events.
-
-    References
-    ----------
-    Cox 1972; Grambsch and Therneau 1994; Venet et al. 2011.
+    The `model` is "alone"; "adjusted", if there is a covariate; or "beyond proliferation", unless the metagene
+    correlates above 0.9 with that. All use the same patients. A model that does not converge has no ratio. Where `ph_p`
+    rejects proportional hazards at 0.05, `early` and `late` are the ratios for each half of the events.
     """
     return _hazards(*_nested_models(levels, clinical, adjust, proliferation))
 
@@ -245,22 +226,11 @@ def main_model(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def validated(first: pd.DataFrame, second: pd.DataFrame, level: float = 0.05) -> pd.DataFrame:
-    """Which of one cohort's prognostic signatures hold in another.
+    """Which signatures of one cohort's `prognostic_value` hold in a `second` cohort's, at the false discovery `level`.
 
-    Parameters
-    ----------
-    first, second
-        The tables of `prognostic_value` for the same signatures, in the cohort of discovery and in that of validation.
-    level
-        The false discovery rate at which a signature is taken forward, and at which it is confirmed.
-
-    Returns
-    -------
-    By signature, its `hazard_ratio` and `q` in the first cohort, and `second_ratio`, `low` and `high` in the second.
-    `second_p` is one-sided, in the direction that the first cohort showed. `second_q` corrects it over the signatures
-    that were taken forward. The `result` is "confirmed"; "confirmed, unadjusted" if either cohort had no covariate;
-    "not confirmed"; "not tested" if the second cohort lacks the genes; "not taken forward"; or "same signal as" a
-    better signature, which is tested for both.
+    `second_p` is one-sided, in the first cohort's direction, and `second_q` corrects it over those taken forward. The
+    `result` is "confirmed"; "confirmed, unadjusted" if either cohort had no covariate; "not confirmed"; "not tested" if
+    the second lacks the genes; "not taken forward"; or "same signal as" a better signature, which is tested for both.
     """
     found = main_model(first)
     again = main_model(second).reindex(found.index)

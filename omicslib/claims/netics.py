@@ -50,7 +50,7 @@ def netics_mediators(
     if len(walked):
         report.methods("The rank sum was tested for pathways by GSEA (Subramanian et al. 2005; Fang et al. 2023).")
     for name in NAMED.keys() & results.keys() if report.judging else ():
-        report.claims(**{f"{name}_named": _placed(results[name], dict.fromkeys(NAMED[name], 5), noise[name])})
+        report.claims("", **{f"{name}_named": _placed(results[name], dict.fromkeys(NAMED[name], 5), noise[name])})
     if report.judging and "breast" in studies:
         _breast(report, studies["breast"], results["breast"].dropna(subset="rank_sum"), noise["breast"])
         report.claims(kept_by_noise=100 * kept.loc["breast", "rank_sum"] / kept.loc["breast", "of"])

@@ -229,22 +229,10 @@ def bootstrap(
     reach: float = REACH,
     max_cliques: int = QUICK_CLIQUES,
 ) -> pd.DataFrame:
-    """Repeat the search on cohorts that are drawn, with replacement, from the samples.
+    """By gene, the steadiest first: the share of resampled cohorts in which it is in each of `Modules.gene_sets`.
 
-    Parameters
-    ----------
-    expression, threshold, method
-        As for `coexpression_network`.
-    resamples, seed
-        How many cohorts to draw, and which.
-    reach
-        Only genes with a correlation this near to the threshold in the whole cohort take part.
-    max_cliques
-        A resample with more returns no gene; `attrs["refused"]` counts those.
-
-    Returns
-    -------
-    By gene, the steadiest first: the share of the resamples in which it is in each of `Modules.gene_sets`.
+    Only genes with a correlation within `reach` of the threshold in the whole cohort take part. A resample with over
+    `max_cliques` returns no gene, and `attrs["refused"]` counts those.
     """
     check_settings(threshold, method)
     require_count("resamples", resamples)

@@ -30,13 +30,13 @@ _SLIGHT = 1e-6  # a penalty that keeps a hazard ratio finite when one group has 
 def hub_scores(
     network: Network, removal: float | None = None, rounds: int = 1000, seed: int = 0, max_cliques: int = MAX_CLIQUES
 ) -> pd.DataFrame:
-    """Genes x the twelve scores of the Cytoscape app cytoHubba, under its names.
+    """Genes x the twelve scores of the Cytoscape app cytoHubba (Chin et al. 2014), under its names.
 
     The network has N genes; gene v's component has n, and the diameter Δ; d is the distance from v.
 
     - `Degree`; `ClusteringCoefficient`: the share of v's pairs of neighbours that are joined.
     - `MNC`: the size of the largest component among v's neighbours. `DMNC`: its edges / MNC^1.7.
-    - `MCC`: Σ (size − 1)! over the maximal cliques that hold v, single edges included.
+    - `MCC`: Σ (size − 1)! over the maximal cliques that hold v, single edges included. It overflows past 170 genes.
     - `Closeness`: Σ 1 / d. `EcCentricity`: (n / N) / max d. `Radiality`: (n / N) Σ (Δ + 1 − d) / (n − 1), v included.
     - `Stress`, `Betweenness`: the number, and the share, of shortest paths through v, summed over ordered pairs.
     - `BottleNeck`: the breadth-first trees, one for each root, in which v and the genes below it are more than n / 4.
@@ -46,33 +46,6 @@ def hub_scores(
 
     The first ten equal cytoHubba's. BottleNeck depends on how ties between paths are broken (here, by `seed`), and
     cytoHubba's removal rate is not known, so those two agree with it in rank only.
-
-    Parameters
-    ----------
-    network
-        An undirected network.
-    removal, rounds, seed
-        For EPC and BottleNeck, as above.
-    max_cliques
-        As for `find_modules`.
-
-    Returns
-    -------
-    Genes x scores.
-
-    Notes
-    -----
-    A clique of over 170 genes is refused, as MCC overflows.
-
-    References
-    ----------
-    Chin et al. 2014.
-
-    Examples
-    --------
-    >>> kite = Network.from_edges([("A", "B"), ("A", "C"), ("B", "C"), ("C", "D")])
-    >>> hub_scores(kite).loc["C", ["Degree", "MCC", "MNC", "Betweenness"]].tolist()
-    [3.0, 3.0, 2.0, 4.0]
     """
     if removal is None:
         removal = 2 * network.n_edges / max(2 * network.n_edges + len(network.genes), 1)
@@ -196,29 +169,10 @@ def mean_score(expression: pd.DataFrame, genes: Iterable[str]) -> pd.Series:
 
 
 def split_test(expression: pd.DataFrame, clinical: pd.DataFrame, penalty: float = PENALTY, seed: int = 0) -> SplitTest:
-    """The paper's survival test, once. One split says little: see `repeated_splits`.
+    """The paper's survival test, once, on genes x patients. One split says little: see `repeated_splits`.
 
-    A Cox model of all genes is fitted to one half of the patients. The other half get a `risk_score` from its signs,
-    and those above their median are compared with the rest.
-
-    Parameters
-    ----------
-    expression
-        Genes x patients, with only the genes under test.
-    clinical
-        `time` and `event` by patient, with at least `stats.MIN_DEATHS` events.
-    penalty
-        Of the ridge, which is there because module genes are nearly collinear.
-    seed
-        Chooses the split.
-
-    Returns
-    -------
-    The coefficients, the risk groups and their log-rank test.
-
-    References
-    ----------
-    Tanvir et al. 2019.
+    A Cox model of all genes is fitted to one half of the patients, with a ridge `penalty` since module genes are nearly
+    collinear. The other half get a `risk_score` from its signs, and those above the median are compared with the rest.
     """
     patients, outcome = _matched(expression, clinical, penalty)
     training = half_split(outcome, seed)
@@ -311,27 +265,8 @@ def survival_controls(
 ) -> Controls:
     """The mean z of some genes over many splits, beside that with `shuffled survival` and that of `random genes`.
 
-    Splits share their patients, so their p-values are not independent evidence. Repeating the whole procedure under
-    each control gives one valid p-value.
-
-    Parameters
-    ----------
-    expression
-        Every measured gene x patients.
-    genes
-        The genes under test. Each random set has as many.
-    clinical, penalty, seed
-        As for `split_test`.
-    draws, splits
-        How often each control is drawn, and on how many splits each draw is tested.
-
-    Returns
-    -------
-    The mean z (`observed`), its `null` under each control, and one `p` against each.
-
-    References
-    ----------
-    Venet et al. 2011.
+    Splits share their patients, so their p-values are not independent evidence. Repeating the whole procedure for so
+    many `draws` of each control gives one valid p-value (Venet et al. 2011).
     """
     patients, outcome = _matched(expression, clinical, penalty, draws=draws, splits=splits)
     time, event, everything = outcome["time"].to_numpy(), outcome["event"].to_numpy(), patients.to_numpy()

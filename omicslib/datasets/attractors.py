@@ -33,26 +33,10 @@ _ER_PROBES = {
 
 
 def published_attractors(genes: Iterable[str] = (), data: str = "example") -> dict[str, pd.Series]:
-    """The gene lists of Cheng et al. (2013), best first, each with the paper's mean MI.
+    """The gene lists of Cheng et al. (2013), best first, with the paper's mean MI, and under the names in `genes`.
 
     They are "mesenchymal", "mitotic" and "lymphocyte" (Tables 1 to 3), "8q24.3" and "HER2" (Table 5), and "ER" (Table
     6). "prognostic" is Table 4, with concordance indices; a gene that it lists twice has its first.
-
-    Parameters
-    ----------
-    genes
-        A cohort's genes. A listed gene that has another name among them is given under that name.
-    data
-        "example" or "paper": whose gene table matches the names.
-
-    Returns
-    -------
-    Each list by its name.
-
-    Examples
-    --------
-    >>> published_attractors(["FYB1"])["lymphocyte"].iloc[[0, 24]].to_dict()
-    {'PTPRC': 0.782, 'FYB1': 0.625}
     """
     table = pd.read_csv(bundled("data/example/attractors/published.tsv"), sep="\t", comment="#")
     table = table.drop_duplicates(["signature", "gene"]).set_index("gene")

@@ -159,9 +159,16 @@ def prioritise(
     variants: pd.DataFrame | None = None,
     literature: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
-    """The table of `netics`, from the same arguments, less the paper's three rank statistics.
+    """`netics` without the paper's three rank statistics, which cost a diffusion for every sample.
 
-    Those cost a diffusion for every sample, so this is the quicker way to a large cohort's drivers and mediators.
+    Parameters
+    ----------
+    network, aberrant, differential, restart, seed, redraws, background, silent, panel, known, fold_change, variants
+        As for `netics`, and so is `literature`.
+
+    Returns
+    -------
+    The table of `netics`, less `rank_sum`, `median_rank` and `robust_rank`.
     """
     require_count("redraws", redraws, 0, 10_000)
     require_count("seed", seed, 0, 2**63)

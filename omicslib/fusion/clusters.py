@@ -119,25 +119,7 @@ class Restarts:
 
 
 def restarts(layers: Layers, k: int, starts: int = 10, iterations: int = 1000, seed: int = 0) -> Restarts:
-    """Fuse the layers from several random starts. Two seeds have no start in common.
-
-    Parameters
-    ----------
-    layers
-        Undirected networks, as a dict by name or as a list. They are taken over the union of their genes.
-    k
-        The number of clusters.
-    starts
-        The number of random starts, from 2 to 1,000.
-    iterations
-        The rounds of each fit.
-    seed
-        Chooses the starts.
-
-    Returns
-    -------
-    The clusters and the last error of each start.
-    """
+    """The clusters and last error of 2 to 1,000 random `starts` of `fuse`. Two seeds have no start in common."""
     require_count("starts", starts, 2, MAX_STARTS)
     require_count("iterations", iterations)
     require_count("seed", seed, 0)

@@ -118,30 +118,12 @@ class FunctionalMap:
 
 
 def safe(network: Network, near: Network, gene_sets: GeneSets) -> FunctionalMap:
-    """Find the regions of a map in which gene sets are enriched.
+    """The regions of a map in which gene sets are enriched, by SAFE (Baryshnikova 2016), from its `neighbourhoods`.
 
     A set is enriched around a gene if the hypergeometric p of the gene and its neighbours is below 0.05 over the number
-    of sets on the map. A set is kept if the genes that it is enriched around form exactly one connected region of ten
-    or more; smaller specks do not count against it. Kept sets merge into domains by average linkage on the Jaccard
-    distance between their enriched genes, cut at 0.75 of the tree's height. A domain that is the first choice of fewer
-    than ten genes is dropped.
-
-    Parameters
-    ----------
-    network
-        The undirected network that was laid out.
-    near
-        What `neighbourhoods` returns for that layout.
-    gene_sets
-        The genes of each set, by its name. Genes x sets may be up to 1e9.
-
-    Returns
-    -------
-    The domains, and the domain of each gene and of each enriched set.
-
-    References
-    ----------
-    Baryshnikova (2016), Cell Systems 2, 412.
+    of sets on the map. A set is kept if those genes form exactly one connected region of ten or more; smaller specks do
+    not count. Kept sets merge into domains by average linkage on the Jaccard distance between their enriched genes, cut
+    at 0.75 of the tree's height. A domain that is the first choice of fewer than ten genes is dropped.
     """
     problem = _Problem(network, near, gene_sets)
     hits = problem.enriched(np.arange(len(near.genes)))

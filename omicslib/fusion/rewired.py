@@ -134,21 +134,7 @@ def partner_scores(states: States, seed: int = 0, k: int = 50, iterations: int =
 
 
 def graphlet_rewiring(counts: Sequence[pd.DataFrame]) -> pd.Series:
-    """The paper's score: a gene's mean graphlet distance over all pairs of networks.
-
-    Parameters
-    ----------
-    counts
-        The `graphlets.orbit_counts` of two or more networks.
-
-    Returns
-    -------
-    The scores of the genes that every network has, most rewired first.
-
-    References
-    ----------
-    Malod-Dognin et al. (2019), equations 15 and 16.
-    """
+    """The paper's score, highest first: a gene's mean `orbit_distance` over all pairs of the networks' orbit counts."""
     if len(counts) < 2:
         raise InputError(f"rewiring needs the orbit counts of at least two networks, not {len(counts)}")
     pairs = pd.concat([orbit_distance(a, b) for a, b in combinations(counts, 2)], axis=1, join="inner")

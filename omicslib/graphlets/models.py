@@ -23,38 +23,11 @@ _SWAPS_PER_EDGE = 10
 def random_network(network: Network, model: str, seed: int = 0) -> Network:
     """A random network over the same genes, with as many edges: exactly, or on average for SF-GD and STICKY.
 
-    ========  ==========================================================================================
-    ER        Every pair of genes is as likely to be joined as any other
-    ER-DD     Edges swap ends at random, so every gene keeps its degree
-    GEO       Genes are random points in a cube, and the closest pairs are joined
-    GEO-GD    The same, but each gene is placed near an earlier one, its parent
-    SF        Each new gene joins earlier ones in proportion to their degrees
-    SF-GD     Each new gene copies an earlier one's edges, and one of the two loses each with probability q
-    STICKY    Two genes are joined in proportion to the product of their degrees in `network`
-    ========  ==========================================================================================
-
-    Parameters
-    ----------
-    network
-        An undirected network with at least one edge. ER-DD takes up to 100,000 genes.
-    model
-        One of `MODELS`, as in the table.
-    seed
-        Chooses the random network.
-
-    Returns
-    -------
-    An undirected network over the same genes.
-
-    References
-    ----------
-    Malod-Dognin et al. (2019), Nature Communications 10, 805, Methods.
-
-    Examples
-    --------
-    >>> ring = Network.from_edges([(i, (i + 1) % 30) for i in range(30)])
-    >>> random_network(ring, "GEO")
-    Network(30 genes, 30 edges, undirected)
+    - ER: every pair of genes is as likely to be joined. ER-DD: edges swap ends, so every gene keeps its degree.
+    - GEO: the closest of random points in a cube are joined. GEO-GD: each point is placed near an earlier one.
+    - SF: each new gene joins earlier ones in proportion to their degrees.
+    - SF-GD: each new gene copies an earlier one's edges, and one of the two loses each with probability q.
+    - STICKY: two genes are joined in proportion to the product of their degrees in `network`.
     """
     if model not in _MODELS:
         raise InputError(f"there is no model {model!r}: choose from {', '.join(_MODELS)}")

@@ -101,32 +101,10 @@ def orbit_counts(network: Network) -> pd.DataFrame:
 
 
 def orbit_distance(counts_a: pd.DataFrame, counts_b: pd.DataFrame) -> pd.Series:
-    r"""How differently each gene is wired in two networks: the graphlet degree vector distance, in [0, 1).
+    r"""How differently each gene is wired in two networks' `orbit_counts`, in [0, 1): the paper's equations 15 and 16.
 
-    For a gene with counts :math:`a_i` and :math:`b_i` of the 11 non-redundant orbits, this is the weighted mean of
-    :math:`|\log(a_i + 1) - \log(b_i + 1)| / \log(\max(a_i, b_i) + 2)`.
-    The weight is :math:`1 - \log o_i / \log 73`, where :math:`o_i` orbits affect orbit i.
-
-    Parameters
-    ----------
-    counts_a, counts_b
-        What `orbit_counts` returns for each network.
-
-    Returns
-    -------
-    The distance of each gene that both tables have, in the order of the first.
-
-    References
-    ----------
-    Malod-Dognin et al. (2019), Nature Communications 10, 805, equations 15 and 16.
-
-    Examples
-    --------
-    >>> from omicslib import Network, graphlets
-    >>> before = graphlets.orbit_counts(Network.from_edges([("A", "B"), ("C", "D")]))
-    >>> after = graphlets.orbit_counts(Network.from_edges([("A", "B"), ("C", "D"), ("D", "E")]))
-    >>> orbit_distance(before, after).round(3).to_dict()
-    {'A': 0.0, 'B': 0.0, 'C': 0.063, 'D': 0.098}
+    It is the weighted mean of :math:`|\log(a_i + 1) - \log(b_i + 1)| / \log(\max(a_i, b_i) + 2)` over the 11
+    non-redundant orbits. The weight is :math:`1 - \log o_i / \log 73`, where :math:`o_i` orbits affect orbit i.
     """
     genes = counts_a.index[counts_a.index.isin(counts_b.index)]
     if genes.empty:

@@ -34,8 +34,10 @@ def read_variants(path: str | Path, **settings: Any) -> pd.DataFrame:
 
 
 def read_aberrations(path: str | Path, silent: bool = False, **settings: Any) -> pd.DataFrame:
-    """Bool genes x samples, both sorted, from a file of `read_variants` or the deep calls of `read_copy_number`.
+    """Which genes are aberrant in which samples, as bool genes x samples, both sorted.
 
+    Reads pairs of gene and sample; tables of variants, such as a MAF, in which those count that are somatic, pass the
+    filters and change the protein; GISTIC's calls, of which the deep ones count; and matrices of 0 and 1 or of counts.
     Every sample is kept, and the genes that are aberrant in one. With `silent`, the synonymous variants count instead.
     """
     events = read_events(path, **settings)

@@ -181,7 +181,7 @@ def read_matrix(sheet: Sheet, truth: bool = False) -> tuple[pd.DataFrame, pd.Dat
 
 
 def _only_samples(sheet: Sheet, frame: pd.DataFrame, among: set[str]) -> pd.DataFrame:
-    """Without the numbers that describe the genes. Whole ones under a word propose that, more so `among` annotations."""
+    """Without the columns that describe genes: whole numbers under a word, the more so `among` the annotations."""
     some, kept = frame.iloc[:: len(frame) // 200 + 1], {sheet.header[i] for i in sheet.ignored("keep_columns")}
     whole, varied = (some.fillna(0) % 1 == 0).all(), some.nunique() > max(1, len(some) / 10)
     for name in [name for name in some.columns[whole & some.any()] if name not in kept and not re.search(r"\d", name)]:

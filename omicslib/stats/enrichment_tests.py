@@ -19,22 +19,7 @@ _MATCHED = ["like_degree", "fold_matched", "p_matched"]
 
 
 def fdr(p: Any) -> Any:
-    """Benjamini-Hochberg q-values of a Series or a vector. A missing p stays missing, and is not counted as a test.
-
-    Parameters
-    ----------
-    p
-        The p-values.
-
-    Returns
-    -------
-    The q-values, in the same form.
-
-    Examples
-    --------
-    >>> fdr(pd.Series({"A": 0.01, "B": 0.04, "C": 0.9})).round(2).to_dict()
-    {'A': 0.03, 'B': 0.06, 'C': 0.9}
-    """
+    """Benjamini-Hochberg q-values of a Series or a vector. A missing p stays missing, and is not counted as a test."""
     q = np.array(p, dtype=float)
     if ((q < 0) | (q > 1)).any():
         raise InputError("p-values must lie between 0 and 1")
@@ -171,40 +156,11 @@ def hit_rates(
     degree: pd.Series | None = None,
     others: Collection[str] | None = None,
 ) -> pd.DataFrame:
-    """Compare the share of hits in each list of genes with that in other genes, and in degree-matched genes.
+    """For each list of genes, its `rate` of hits among the tested `calls`, against the `others` (by default all).
 
-    Parameters
-    ----------
-    lists
-        Genes, by the name of their list.
-    calls
-        True for a hit, such as a driver. It covers the genes that were tested.
-    degree
-        Each gene's number of edges. If given, only its genes count.
-    others
-        The genes to compare with; by default all that were tested.
-
-    Returns
-    -------
-    A row for each list that has a tested gene. `rate` is the share of `hits` among its `tested` genes, and `low` and
-    `high` are Wilson's 95% interval for it. `others` is the share among the other genes, and `of` is their number.
-    `fold`, `p` and `p_depleted` are hypergeometric.
-
-    With `degree`, the genes are sorted into up to 100 strata by it. `like_degree` is the rate of a random list with as
-    many genes from each stratum, `fold_matched` is `rate` over that, and `p_matched` is the exact chance that such a
-    list has as many hits.
-
-    References
-    ----------
-    Malod-Dognin et al. (2019), equations 12 to 14.
-
-    Examples
-    --------
-    >>> calls = pd.Series([True, True, False, False, False], list("ABCDE"))
-    >>> hit_rates({"mine": "AB"}, calls).round(2)
-          tested  hits  rate  others  of  fold    p  p_depleted   low  high
-    list
-    mine       2     2   1.0     0.0   3   2.5  0.1         1.0  0.34   1.0
+    `low` and `high` are Wilson's 95% interval, and `fold`, `p` and `p_depleted` are hypergeometric. With `degree`, the
+    genes are sorted into up to 100 strata by it. `like_degree` is then the rate of a random list with as many genes
+    from each stratum, `fold_matched` is `rate` over that, and `p_matched` is the exact chance of as many hits.
     """
     require_unique(calls.index, "the calls name these genes")
     if not calls.isin([0, 1]).all():

@@ -151,36 +151,10 @@ class BestCutoff:
 
 
 def best_cutoff(values: pd.Series, clinical: pd.DataFrame, seed: int = 0, trim: float = 0.2) -> BestCutoff:
-    """Find the cutoff that has the least log-rank p, and correct that p for the search.
+    """The cutoff with the least log-rank p, and that p corrected for the search: a maximally selected rank statistic.
 
-    The correction is a permutation test of the largest standardised sum of log-rank scores over the same cutoffs: a
-    maximally selected rank statistic.
-
-    Parameters
-    ----------
-    values
-        A gene's expression by patient.
-    clinical
-        `time` and `event` by patient, with at least `MIN_DEATHS` events.
-    seed
-        Of the permutations.
-    trim
-        Each group's least share of the patients: 0.2 as in the Human Protein Atlas, or 0 for every cutoff.
-
-    Returns
-    -------
-    The `cutoff`, `p` and `p_uncorrected`.
-
-    Notes
-    -----
-    `p` is never below `p_uncorrected`, nor below 1 in 20,001. The limit is 50,000 patients.
-
-    Examples
-    --------
-    >>> clinical = pd.DataFrame({"time": range(1, 21), "event": True})
-    >>> best = best_cutoff(pd.Series([5, 6] * 5 + [1, 2] * 5), clinical)
-    >>> best.cutoff, best.p_uncorrected < best.p < 0.01
-    (2.0, True)
+    Each group holds at least a share `trim` of the patients: 0.2, as in the Human Protein Atlas. The permutations' `p`
+    is never below `p_uncorrected`, nor below 1 in 20,001. The limit is 50,000 patients.
     """
     values, outcome = with_outcome(values, clinical)
     if not pd.api.types.is_numeric_dtype(values) or not np.isfinite(values.to_numpy(dtype=float)).all():
