@@ -16,7 +16,7 @@ import pandas as pd
 from omicslib.base import catalogue
 from omicslib.papers import PAPERS, Paper, paper_of
 from omicslib.report import central, read_claims, tally
-from omicslib.report.claims import address, gallery_items, shown
+from omicslib.report.claims import about, address, shown
 
 ROOT = Path(__file__).parent.parent
 _SECTION = re.compile(r"^(\w[\w ]*)\n-{3,}\n", flags=re.MULTILINE)
@@ -43,7 +43,8 @@ def _gallery() -> Iterator[str]:
     yield " · ".join(f"[{paper.title}](#{paper.title.lower().replace(' ', '-')})" for paper in PAPERS)
     for paper in PAPERS:
         yield f"## {paper.title}\n\n[{paper.citation}](../docs/references.md#{_anchor(paper)})."
-        books = {path.stem: gallery_items(path.stem) for path in catalogue.shipped() if paper_of(path.stem) == paper}
+        own = (path.stem for path in catalogue.shipped() if paper_of(path.stem) == paper)
+        books = {name: about(name).get("gallery", {}) for name in own}
         for item in paper.items:
             yield f"### {item}"
             for notebook, items in books.items():
@@ -139,7 +140,7 @@ def _markdown(docstring: str) -> str:
         if title in _LISTS or re.match(r"[\w, *]+\n    \S", body):
             items = re.findall(r"^(\S.*)\n?((?:    .*\n?)*)", body, flags=re.MULTILINE)
             parts.append(
-                f"**{title}**\n\n" + "\n".join(f"- `{name}`: {' '.join(about.split())}" for name, about in items)
+                f"**{title}**\n\n" + "\n".join(f"- `{name}`: {' '.join(text.split())}" for name, text in items)
             )
         else:
             parts.append(body.strip() if title == "Examples" else f"**{title}.** {body.strip()}")

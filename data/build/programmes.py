@@ -85,7 +85,7 @@ def consensus(markers: set[str], found: list[attractors.Programmes]) -> list[obj
 
 def main() -> None:
     # The model that is being replaced must not decide which programmes are listed.
-    with mock.patch("omicslib.attractors.annotation.recurring_programmes", dict):
+    with mock.patch("omicslib.attractors.matching.recurring_programmes", dict):
         found = searches()
     rows = {name: consensus(set(markers.split()), found) for name, markers in MARKERS.items()}
     model = pd.DataFrame(rows, ["searches", "genes"]).T.rename_axis("name")

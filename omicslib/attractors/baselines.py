@@ -9,8 +9,8 @@ import scipy
 from threadpoolctl import threadpool_limits
 
 from omicslib.attractors._kernels import binned, iterate, standardised, weights_of
-from omicslib.attractors.annotation import GeneSets
 from omicslib.attractors.iteration import usable
+from omicslib.attractors.matching import GeneSets
 from omicslib.errors import InputError, a_few, require_count
 from omicslib.stats.artefacts import artefact_flags
 from omicslib.stats.enrichment_tests import overlap_p

@@ -9,8 +9,8 @@ import pandas as pd
 from omicslib.attractors import _scales
 from omicslib.attractors._kernels import weights_of
 from omicslib.attractors._scales import TOP
-from omicslib.attractors.annotation import known_names, recurring_programmes
 from omicslib.attractors.iteration import Attractor, Scan, assemble, check_exponent, complete_rows, usable
+from omicslib.attractors.matching import known_names, recurring_programmes
 from omicslib.base.parallel import thread_map
 from omicslib.errors import InputError, InputWarning, a_few, require_count
 from omicslib.preprocess.matrix import as_expression

@@ -56,16 +56,6 @@ def one_cohort(
         report.table(name, frame, 0)
     _programme_findings(report, tumours, second, table)
     report.metrics(programmes=len(clean), flagged=outcome["flagged"], stability=clean.table["stability"].mean())
-    report.explain_metrics(
-        programmes="Stable programmes without a flag",
-        flagged="Programmes that are flagged as one locus, or as possible artefacts",
-        stability="The mean share of bootstrap samples in which a programme returns",
-        attractors="Distinct attractors of the scan",
-        single="Seeds that stay a single gene",
-        unsettled="Seeds that never settle",
-        recovered="The most top 50 genes that one of the 30 strongest attractors has in the paper's table",
-        strength="The tenth highest MI of the attractor that resembles the paper's table",
-    )
     if report.can("The exhaustive scan", found is not None, "`scan` is false") and found is not None:
         ranks = {gene: rank for rank, attractor in enumerate(found, 1) for gene in attractor.seeds}
         report.table("seeds", pd.Series(ranks, name="rank").rename_axis("gene"), 0, "The attractor of each seed")
@@ -227,14 +217,6 @@ def across_cohorts(
         report.metrics(of=str(method), universal=count)
     for method, row in compared.iterrows():
         report.metrics(of=str(method), returning=row["returning"], sets_recovered=row["sets_recovered"])
-    report.explain_metrics(
-        groups="Groups of attractors that match between cohorts",
-        in_all_cohorts="Those that span all the cohorts",
-        in_table="Of the consensus's top 100 genes, those in the paper's table",
-        universal="Groups that share two genes and span all cohorts, or all but one of four or more",
-        returning="Unflagged signatures of a cohort that have a mutual best match in another, on average",
-        sets_recovered="Gene sets that a cohort's signatures recover, on average",
-    )
     report.check("The paper's three attractors match between the halves", len(named), equals=3)
     report.check("Top 50 genes of the ER attractor in Table 6", closest.max(), at_least=25)
     report.check("Programmes that return in the other half", compared.at["programmes", "returning"], at_least=8)
@@ -351,12 +333,6 @@ def amplicons(
 
 def _locus_findings(report: Report, listed: pd.DataFrame, control: pd.Series, tumours: int, window: int) -> None:
     report.table("localised_attractors", listed, 0, "The localised attractors of every cohort")
-    report.explain_metrics(
-        attractors="Localised attractors that pass the overlap filter",
-        strongest="The fifth highest MI of the strongest of them",
-        above_control="Those stronger than any seed among genes in random order",
-        gains="Of the 20 strongest, those that follow a gain of copy number",
-    )
     for name, rows in listed.groupby("cohort", sort=False):
         gains = {"gains": (rows["kind"].head(20) == "gain").sum()} if rows["r"].notna().any() else {}
         report.metrics(of=name, attractors=len(rows), strongest=rows["strength"].max(), **gains)
@@ -450,14 +426,6 @@ def attractor_prognosis(
     ]:
         if table is not None and len(table):
             report.table(name, table, 0, title)
-    report.explain_metrics(
-        genes_scored="Genes that enter a signature's level, summed over the signatures",
-        signatures="Signatures tested in the first cohort",
-        adjusted_discoveries="Those with q at most 0.05, adjusted for the covariates if there are any",
-        beyond_random="Of those, the ones that beat 95% of random signatures",
-        shuffled_hits="Share of tests with p below 0.05 when the patients are shuffled; it should be near 0.05",
-        confirmed="Distinct signals that hold in the second cohort, with covariates held fixed in both",
-    )
     report.metrics(genes_scored=scored.query("scored")["measured"].sum())
     report.methods(f"The level of each of {counted(levels[first].shape[1], 'signature')} was its genes' weighted mean.")
     for text in filter(None, described["caution"].unique()):

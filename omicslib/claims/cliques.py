@@ -24,30 +24,6 @@ PHRASES = {"measured": "{:,} genes kept", "max_degree": "degrees up to {}", "pai
 PHRASES |= {"largest_clique": "cliques of up to {} genes", "largest_cliques": "{} of that size", "key_genes": "{}"}
 PHRASES |= {"benchmark_20": "{} from the top 20", "benchmark_50": "{} from the top 50"}
 IMMUNE = "immun|T cell|B cell|lymphocyte|leukocyte|myeloid|macrophage|neutrophil|antigen|phagocyt"
-MEANINGS = {
-    "samples": "Tumours analysed",
-    "measured": "Genes that passed the filter",
-    "genes": "Genes that have an edge",
-    "edges": "Pairs of genes whose correlation reaches the threshold",
-    "max_degree": "The most edges of one gene",
-    "mean_degree": "The mean number of edges of a gene that has any",
-    "cliques": "Maximal cliques of three or more genes",
-    "largest_clique": "Genes in the largest clique",
-    "largest_cliques": "Cliques of that size",
-    "maximal_genes": "Genes in all the largest cliques together",
-    "pair_edges": "Cross edges of the best pair of cliques",
-    "chain_weaker": "Cross edges in the weaker link of the best chain",
-    "key_genes": "Genes in the maximal module, the best pair and the three best chains",
-    "flagged": "Modules that were flagged as artefacts",
-    "stability": "Jaccard index of the unflagged key genes with those of a resampled cohort; higher is better",
-    "stable_genes": "Unflagged key genes that return in at least half of the resampled cohorts",
-    "maximal_stability": "Jaccard index of the unflagged maximal module with that of a resampled cohort",
-    "median_return": "The share of resampled cohorts in which the median key gene returns",
-    "significant": "The share of splits in which the risk groups differ at p < 0.05",
-    "median_p": "The median log-rank p over the splits",
-    "p_shuffled": "p of the key genes' mean z against shuffled survival",
-    "p_random": "p of the key genes' mean z against random gene sets",
-}
 
 
 def clique_modules(
@@ -103,7 +79,6 @@ def _modules_in_words(result: cliques.Search, threshold: float) -> str:
 def _describe_search(report: Report, filtered: Cohorts, found: Searches, resampled: bool) -> None:
     given, aside = report.parameters, sum(int(result.flags["artefact"].sum()) for result in found.values())
     kept = "; ".join("{}: {:,} genes in {:,} tumours".format(name, *filtered[name].expression.shape) for name in found)
-    report.explain_metrics(**MEANINGS)
     report.methods(
         f"Genes that were zero in at most {given['max_zeros']:.0%} of the tumours ({kept}) were joined where their "
         f"{given['method'].title()} correlation was at least {given['threshold']:g}. Maximal cliques (Bron and "

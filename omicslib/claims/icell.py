@@ -41,9 +41,7 @@ def fused_clusters(
         f"largest holds {sizes.max() / sizes.sum():.0%}. They explain {1 - error:.0%} of the networks.{edgeless}"
     )
     report.methods(f"{_fused(report, tissue)} Each gene was assigned to its largest factor.")
-    _metric(report, "genes", len(fused.G), "Genes in the first tissue's iCell")
-    _metric(report, "edges", fused.network(report.parameters["top"]).n_edges, "Edges in that iCell")
-    _metric(report, "error", error, "Relative square error of its fit after the last round; 0 is a perfect fit")
+    report.metrics(genes=len(fused.G), edges=fused.network(report.parameters["top"]).n_edges, error=error)
     if hits is not None:
         report.table("enriched_sets", hits.set_index("cluster"), 0, f"Every enriched gene set in {tissue}")
         best, leaders = hits.groupby("cluster", sort=False)["set"].first(), fused.G.max(axis=1).groupby(fused.clusters)
@@ -67,8 +65,7 @@ def _enrichment(report: Report, percent: Table, tissue: Tissue) -> None:
     main, published, unit = percent.index[0][1], "largest entry", "unit columns"
     mean, by_state = percent.groupby(["rule", "collection"]).mean(), percent.xs(main, level="collection")
     level, singles = mean["iCell"][:, main], [name for name in percent if name in tissue.cancer]
-    meaning = "Percent of annotated genes with a gene set enriched in their cluster, mean of the tissues"
-    _metric(report, "enriched_percent", level[unit if tissue.origin == "own" else published], meaning)
+    report.metrics(enriched_percent=level[unit if tissue.origin == "own" else published])
     ahead, states = (by_state["iCell"] > by_state[singles].max(axis=1)).groupby("rule").sum(), len(by_state) // 2
     if singles:
         report.finding(
@@ -131,9 +128,7 @@ def choice_of_k(report: Report, tissue: Tissue, scores: Table, core: pd.Index, s
         f"{starts} random starts, with k = {tried} clusters (Malod-Dognin et al. 2019). Stability was measured by the "
         "dispersion of the consensus matrix (Brunet et al. 2004), and by the mean adjusted Rand index between starts."
     )
-    for score, name in {"eta": "η", "nu": "ν", "rand": "adjusted Rand index between starts"}.items():
-        _metric(report, f"best_{score}", best[score], f"The k with the highest {name}")
-    _metric(report, "rand", at_best["rand"], "That index: 1 for identical clusters, and 0 for unrelated ones")
+    report.metrics(**best.add_prefix("best_"), rand=at_best["rand"])
     paper = f"η is highest at k = {best['eta']}, and ν at k = {best['nu']}"
     floor = f"shuffled genes reach an η of {scores['eta shuffled'][best['eta']]:.2f}, against {scores['eta'].max():.2f}"
     control = f"the adjusted Rand index is highest at k = {best['rand']}; {floor}"
@@ -150,8 +145,7 @@ def topology(report: Report, tissue: Tissue, every_fit: Table, nearest: Table, a
     report.table("model_fits_by_tissue", every_fit.drop(columns=["p", "false_rejections"]), 0, "The same by tissue")
     report.table("distances", apart.rename_axis("network"), 0, "GCD-11 between the networks")
     report.can("Cancer against control", tissue.control, "needs `control_genes` or `normals`")
-    for model, distance in own["distance"].items():
-        _metric(report, str(model), distance, f"Mean GCD-11 from the cancer's iCell to {model} networks", "distance")
+    report.metrics("distance", **own["distance"])
     report.finding(
         f"The iCell of {tissue} is wired unlike {(own['p'] <= 0.05).sum()} of the 7 random models; "
         f"{own['distance'].idxmin()} comes closest. Its graphlet distance is {away[first]:.1f} from the nearest "
@@ -204,8 +198,7 @@ def functional_map(
     by_name = tests.groupby("collection").agg({"domains": "mean", "shuffled mean": "mean", "p": "max"})
     for name, shown in maps.items():
         report.table(f"domains_{name}", shown.domains, 0, f"The domains, the largest first ({name})")
-        _metric(report, "domains", by_name["domains"][name], "Mean number of domains over the layouts", name)
-        _metric(report, "p", by_name["p"][name], "Largest permutation p of that number, over the layouts", name)
+        report.metrics(name, domains=by_name["domains"][name], p=by_name["p"][name])
     for name, again in recurrence.items():
         report.table(f"recurrence_{name}", again, 0, f"How often each domain comes back ({name})")
     covered = tables["compared"].groupby("network")["Genes in a domain"].first()  # in the first collection
@@ -263,7 +256,7 @@ def rewired_genes(
     if tables["best_cutoffs"] is not None:
         report.methods("Survival was tested by log-rank at each gene's best cutoff, corrected by permutation.")
     called = partners[first]["q"] <= 0.05
-    _metric(report, "passing", called.sum(), "Genes of the first tissue whose partner score has q at most 0.05")
+    report.metrics(passing=called.sum())
     if (by_network := tables["drivers_by_network"]) is not None:
         for name, row in by_network.xs("iCell", level="list").iterrows():
             _drivers(report, row, f"genes most rewired in {found[str(name)]} by the paper's score", str(name))
@@ -354,7 +347,7 @@ def pan_cancer(
         f"The genes in the iCells of all {cancers} were ranked by their mean graphlet distance (Pržulj 2007), and by "
         f"the change in their partners' places over {report.parameters['starts']} random starts."
     )
-    _metric(report, "expressed", len(ranked), "Genes that are expressed in every cancer")
+    report.metrics(expressed=len(ranked))
     if rates is not None:
         report.table("drivers", rates, 0, "Known drivers in each long list")
         row, everywhere = rates.loc["Graphlet distance"], overall.iloc[0]
@@ -401,9 +394,7 @@ def two_groups(
         remarks = f" Of those, {steady[name]:.0%} change less than twofold in level." * bool(len(folds))
         remarks += " With so many passing, choose among them by score." * (2 * len(folds) > len(tests))
         report.finding(f"In {name}, {_called(tests, 'are rewired')}.{remarks}")
-        of = name if len(pairs) > 1 else ""
-        _metric(report, "rewired", len(folds), "Genes whose rewiring has q at most 0.05", of)
-        _metric(report, "differential", len(level), "Genes whose change in level has q at most 0.05", of)
+        report.metrics(name if len(pairs) > 1 else "", rewired=len(folds), differential=len(level))
         if name != first:
             report.table(f"differential_{name}", changed[name], 0, f"Differential expression in {name}: {pair}")
             report.table(f"rewiring_{name}", found[name].table, 0, f"Rewiring in {name}: {pair}")
@@ -421,7 +412,7 @@ def two_groups(
     report.methods(_FDR + others * (len(found) > 1) + sets * bool(len(tables["level"])))
     if (null := tables["null"]) is not None:
         share, calls = (null["p"] <= 0.05).mean(), counted((null["q"] <= 0.05).sum(), "gene")
-        _metric(report, "null_share", share, "Share of genes with p at most 0.05 in a random split; 0.05 is right")
+        report.metrics(null_share=share)
         report.finding(f"As a control, a random split of the larger group of {first} calls {calls} rewired.")
         report.check("A random split has 5% of genes at p ≤ 0.05", share, paper=0.05, within=0.025)
     if report.judging:
@@ -459,13 +450,7 @@ def _drivers(report: Report, row: pd.Series, genes: str, of: str = "") -> None:
     hits = counted(int(row["hits"]), "known driver")
     report.finding(f"The {row['tested']:.0f} {genes} hold {hits}: {_FOLD(**row)}, and {_MATCHED(**row)}.")
     report.methods("Known drivers were counted by the hypergeometric test, and against degree-matched genes.")
-    _metric(report, "driver_fold", row["fold"], "Known drivers in the published long list, over their usual share", of)
-    _metric(report, "driver_fold_matched", row["fold_matched"], "The same, over that of degree-matched genes", of)
-
-
-def _metric(report: Report, name: str, value: Any, meaning: str, of: str = "") -> None:
-    report.metrics(of, **{name: value})
-    report.explain_metrics(**{name: meaning})
+    report.metrics(of, driver_fold=row["fold"], driver_fold_matched=row["fold_matched"])
 
 
 def _rand(one: pd.Series, other: pd.Series) -> float:

@@ -17,13 +17,6 @@ NAMED = {"breast": ["PTEN", "TP53", "CDH1", "ERBB2"], "lung": ["AKT1", "EGFR", "
 FIVE = ["UCEC", "LIHC", "BLCA", "BRCA", "LUSC"]
 DIFFUSING, COUNTING = ["NetICS", "Pool1dir", "Pool2dir"], ["Aberration frequency", "Differential frequency"]
 DAMAGED = {("delete", "NetICS"): 0.84, ("delete", "Pool2dir"): 0.65, ("add", "NetICS"): 0.92, ("add", "Pool2dir"): 0.7}
-MEANINGS = {
-    "degree_bias": "Spearman correlation of the paper's ranking with degree",
-    "called": "Genes with q of at most 0.05",
-    "mediators": "Independent mediators among them",
-    "silent_calls": "Genes that the silent mutations call; there should be next to none",
-    "kept_by_rank_sum": "The paper's best genes that stay when the aberrations are replaced with noise",
-}
 
 
 def netics_mediators(
@@ -31,7 +24,6 @@ def netics_mediators(
 ) -> None:
     """Notebook 20. All is by cohort, but `silent`, the first cohort's control; `noise` is from random aberrations."""
     first = next(iter(studies))
-    report.explain_metrics(**MEANINGS)
     report.metrics(kept_by_rank_sum=kept.loc[first, "rank_sum"])
     for name, result in results.items():
         found = _describe(report, studies[name], studies[name].events.shape[1], result)
@@ -199,7 +191,6 @@ def multi_omics(
     report.finding(f"The paper's sum of ranks, which has no test, puts {_first(final['rank_sum'])} first.")
     report.table("tumours", tumours, 0, "Every tumour: its network genes with each kind of event, and its fate")
     report.metrics(samples=used, called=len(called))
-    report.explain_metrics(samples="The tumours that were used", called="Genes with q ≤ 0.05, from all the layers")
     if report.checking:
         report.check("Held-out normals have few calls", held_out.iloc[0, 1], at_most=0.5)
         report.check("Tumours have about the 8% to 12% that were planted", held_out.iloc[1, 1], paper=10, within=4)
@@ -261,7 +252,6 @@ def benchmark(report: Report, *, studies: Any, whole: Tables, auc: Any, part_auc
         f"{steady.loc[name, 'NetICS']:.3f} between bootstraps, and {like_degree:.2f} with degree."
     )
     report.metrics(stability=steady["NetICS"].mean())
-    report.explain_metrics(stability="The rank sum's mean Spearman correlation between bootstraps")
     if report.judging and set(FIVE) <= set(studies):
         _known_genes(report, auc, more["by_events"].groupby("events", sort=False).mean().iloc[0])
         _stability(report, steady.loc[FIVE], more["robust"])

@@ -7,8 +7,7 @@ enough from singular for S to bear their rounding, and plain float64 from then o
 import numpy as np
 from scipy import sparse
 
-from omicslib.fusion._kernels import BLOCK, SMALL, compress, update
-from omicslib.fusion._vectors import LANES
+from omicslib.fusion._kernels import BLOCK, LANES, SMALL, compress, update
 
 _RIDGE = 1e-10  # the paper's addition to the diagonal of GᵀG
 _FLOAT32_UP_TO = 1e5  # condition number of GᵀG, with G's columns at length one

@@ -2,8 +2,7 @@
 
 from omicslib.plots.attractors import *
 from omicslib.plots.cliques import *
-from omicslib.plots.cohort import *
 from omicslib.plots.common import *
-from omicslib.plots.comparison import *
+from omicslib.plots.course import *
 from omicslib.plots.icell import *
 from omicslib.plots.netics import *

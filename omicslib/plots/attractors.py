@@ -12,29 +12,11 @@ from matplotlib.ticker import LogLocator, NullFormatter
 from omicslib.attractors import main_model
 from omicslib.plots.common import COLOURS, DOTTED, GREY, axes, bars, heat_map, kaplan_meier, name_points, panels
 
-__all__ = [
-    "along_chromosome",
-    "annotation_map",
-    "attractor_basins",
-    "attractor_paths",
-    "beside_published",
-    "beside_random",
-    "convergence",
-    "dosage",
-    "gene_maps",
-    "genome_profile",
-    "hazard_forest",
-    "kinds_of_attractor",
-    "level_histograms",
-    "levels_by_class",
-    "method_comparison",
-    "mi_by_round",
-    "mitosis_and_er",
-    "shared_by_method",
-    "survival_curves",
-    "top_gene_panels",
-    "top_genes",
-]
+__all__ = ["attractor_basins", "attractor_paths", "convergence", "mi_by_round", "top_gene_panels", "top_genes"]
+__all__ += ["annotation_map", "gene_maps", "level_histograms"]
+__all__ += ["beside_published", "method_comparison", "mitosis_and_er", "shared_by_method"]
+__all__ += ["along_chromosome", "dosage", "genome_profile", "kinds_of_attractor"]
+__all__ += ["beside_random", "hazard_forest", "levels_by_class", "survival_curves"]
 
 # A logarithmic axis's ticks in each decade, by the ratio of its ends.
 _TICKS = {3: (1, 1.2, 1.5, 2, 3, 4, 5, 6, 7, 8, 9), 8: (1, 1.5, 2, 3, 5, 7), 100: (1, 2, 5), np.inf: (1,)}

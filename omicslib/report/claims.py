@@ -83,16 +83,11 @@ def shown(value: Any) -> str:
 
 def declared(notebook: str) -> dict[str, dict[str, Any]]:
     """A notebook's claims by key."""
-    return dict(_flatten({key: table for key, table in _read(notebook).items() if key != "gallery"}))
+    return dict(_flatten({key: table for key, table in about(notebook).items() if key not in ("gallery", "metrics")}))
 
 
-def gallery_items(notebook: str) -> dict[str, dict[str, Any]]:
-    """The paper's figures and tables that a notebook remakes, by their numbers."""
-    return _read(notebook).get("gallery", {})
-
-
-def _read(notebook: str) -> dict[str, Any]:
-    """The file may lie in `data/claims` or `claims` under the current folder."""
+def about(notebook: str) -> dict[str, Any]:
+    """A notebook's claims, its items of the `gallery`, and what its `metrics` mean. The current folder's file leads."""
     places = [Path("data/claims"), Path("claims"), bundled("data/claims")]
     path = next((file for place in places if (file := place / f"{notebook}.toml").is_file()), None)
     try:

@@ -271,7 +271,7 @@ class Report:
             "figures": list(handed("figure").values()),
             "tables": list(handed("table").values()),
             "private": list(handed("private")),
-            "metrics": handed("meaning"),
+            "metrics": ledger.about(self.name).get("metrics", {}) | handed("meaning"),
             "notes": [{"input": what, "text": text} for what, text in self.inputs.notes],
             "listed_inputs": self.inputs.log.files,
             "skipped": list(handed("skipped").values()),

@@ -54,7 +54,7 @@ def size(layers):
 
 def against_plain(layers, start):
     """Each side's best CPU time of three turns, the largest difference in G, and the kernels that ran."""
-    from omicslib.fusion._vectors import LANES
+    from omicslib.fusion._kernels import LANES
 
     matrices, plain_start = [layer.adjacency for layer in layers.values()], np.ascontiguousarray(start)
     fusion.fuse(layers, K, 1, start)  # compiles the kernels

@@ -49,7 +49,7 @@ def replicating(pair, samples, method, size=0):
 def race(what, pair, samples, rival="ICA"):
     ours, seconds = replicating(pair, samples, "programmes")
     counts, times = zip(*(replicating(pair, samples, rival, size) for size in SIZES), strict=True)
-    with mock.patch("omicslib.attractors.annotation.recurring_programmes", dict):
+    with mock.patch("omicslib.attractors.matching.recurring_programmes", dict):
         nameless = replicating(pair, samples, "programmes")[0]
     theirs = "/".join(f"{count:.0f}" for count in counts)
     measured = f"{ours:.0f} ({nameless:.0f} with no names) against {theirs}: {ours / max(*counts, 1):.2f} times"

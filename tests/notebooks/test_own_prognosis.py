@@ -11,7 +11,7 @@ import pytest
 from lifelines.statistics import logrank_test
 
 from omicslib import datasets
-from omicslib.report.claims import gallery_items
+from omicslib.report.claims import about
 
 pytestmark = pytest.mark.slow
 
@@ -104,7 +104,7 @@ def test_the_gallerys_command_draws_figure_1_from_a_geo_series(tmp_path, run_not
         tmp_path / "survival.tsv", sep="\t"
     )
 
-    words = shlex.split(gallery_items("43_attractor_prognosis")["Figure 1"]["command"])
+    words = shlex.split(about("43_attractor_prognosis")["gallery"]["Figure 1"]["command"])
     folder = run_notebook(words[2], **dict(zip(words[4::3], words[5::3], strict=True)))
     high = level > level.mean()
     expected = logrank_test(months[high], months[~high], months[high] < 120, months[~high] < 120).p_value
