@@ -82,10 +82,7 @@ class GeneIds:
 
 @cache
 def human_genes() -> GeneIds:
-    """The embedded table of human genes (org.Hs.eg.db, with HGNC's previous symbols).
-
-    It also has `chromosome`, `start` (GRCh38), `band`, the `length` in bases with the introns, and NCBI's `type`.
-    """
+    """The embedded table of human genes and their places in GRCh38 (org.Hs.eg.db, with HGNC's previous symbols)."""
     table = pd.read_csv(bundled("data/example/genes.tsv.xz"), sep="\t", dtype=str, keep_default_na=False, na_values="")
     return GeneIds(table.set_index("entrez").astype({"start": float, "length": float}))
 

@@ -4,18 +4,7 @@
 from omicslib.attractors.baselines import *
 from omicslib.attractors.iteration import Attractor, Scan, find, mutual_information, scan, trajectory
 from omicslib.attractors.localised import Amplicons, against_copy_number, amplicons, locus_copy_number
-from omicslib.attractors.matching import (
-    Matches,
-    against_annotations,
-    best_sets,
-    chance_of_sharing,
-    consensus,
-    likeness,
-    match,
-    overlaps,
-    recurring_programmes,
-    score,
-)
+from omicslib.attractors.matching import *
 from omicslib.attractors.prognosis import *
 from omicslib.attractors.programme import Programmes, programmes
 from omicslib.stats.signatures import coverage, signature_levels

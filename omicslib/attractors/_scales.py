@@ -38,10 +38,7 @@ class Candidate(NamedTuple):
 def search(
     genes: Spaces, sketches: Spaces, sizes: dict[str, float], names_of: Callable, rng: np.random.Generator
 ) -> tuple[list[Candidate], dict[str, int]]:
-    """The distinct programmes of both scales, best first, and how many ends were left out for each reason.
-
-    `names_of` takes a list of candidates, and gives each the name of the known programme that it is, or "".
-    """
+    """Both scales' distinct programmes, best first, and the ends left out by reason. `names_of` names known ones."""
     ends = {scale: _ends(scale, genes[scale], sketches[scale], sizes[scale], rng) for scale in SIZES}
     real = {scale: [end for end in found if len(end.members) > 2] for scale, found in ends.items()}
     firm = {s: [e for e in real[s] if mean_correlation(genes["broad"][e.members[:CORE]]) > FAINT] for s in SIZES}
@@ -142,10 +139,7 @@ def _without_repeats(found: list[Candidate], unit: np.ndarray) -> list[Candidate
 
 
 def stability(rows: np.ndarray, given: np.ndarray, size: float, draws: np.ndarray) -> float:
-    """The share of bootstrap samples in which the iteration over `rows`, from the first of them, keeps its level.
-
-    The level is that of the same genes as `given`. `draws` says how often each bootstrap sample holds each patient.
-    """
+    """The share of bootstrap `draws` in which the iteration over `rows`, from the first of them, keeps its level."""
     share = (draws / draws.shape[1])[:, None, :]
     resampled = _unit_length((rows - (share @ rows.T).transpose(0, 2, 1)) * np.sqrt(share))
     grams = np.concatenate([[rows @ rows.T], resampled @ resampled.transpose(0, 2, 1)])

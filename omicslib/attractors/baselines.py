@@ -38,10 +38,7 @@ def gene_set_weights(mi: np.ndarray, size: int = 50) -> np.ndarray:
 def find_variant(
     expression: pd.DataFrame, genes: Sequence[str], weights: Callable[[np.ndarray], np.ndarray]
 ) -> pd.DataFrame:
-    """Genes x seeds: the last MI of `find`'s iteration with other `weights`, a function of the MI.
-
-    It ends when no MI moves by 1e-4. A gene set can go round in a circle, so 100 rounds are the most.
-    """
+    """Genes x seeds: the MI after `find`'s iteration with other `weights`, or after 100 rounds of a cycle."""
     expression, genes = usable(expression), [genes] if isinstance(genes, str) else list(genes)
     if absent := [gene for gene in genes if gene not in expression.index]:
         raise InputError(f"the seeds {a_few(absent)} are not among the genes that vary")
@@ -58,11 +55,7 @@ def find_variant(
 
 
 def compare_variants(halves: Sequence[pd.DataFrame], genes: Sequence[str], exponent: float = 5) -> pd.DataFrame:
-    """For the power, the sigmoid and gene sets, from the same seeds in two cohorts: how the top 50 genes agree.
-
-    `consistency` is the share that a seed's two ends have in common. In the mean cohort, `ends` counts the different
-    lists, and `overlapping` those that share over half of their genes with another.
-    """
+    """By weights: the `consistency` of a seed's top 50 in two cohorts, the distinct `ends`, and those `overlapping`."""
     variants = {"power": lambda mi: weights_of(mi, exponent), "sigmoid": sigmoid_weights, "gene set": gene_set_weights}
     rows = {}
     for name, weights in variants.items():

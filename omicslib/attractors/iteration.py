@@ -191,10 +191,7 @@ def assemble(expression: pd.DataFrame, mi: np.ndarray, exponent: float, seeds: p
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Scan(Sequence[Attractor]):
-    """A sequence of the distinct `attractors`, strongest first, each with the `seeds` that reach it.
-
-    The other genes end as a `single` gene, or are `unsettled`: their metagene keeps moving.
-    """
+    """A sequence of the distinct `attractors`, strongest first. Other seeds end as a `single` gene, or `unsettled`."""
 
     attractors: tuple[Attractor, ...]
     single: pd.Index

@@ -19,6 +19,9 @@ from omicslib.genome import human_genes
 from omicslib.preprocess.matrix import as_expression
 from omicslib.stats.enrichment_tests import enrichment, fdr
 
+__all__ = ["Matches", "chance_of_sharing", "consensus", "match", "score"]
+__all__ += ["against_annotations", "best_sets", "likeness", "overlaps", "recurring_programmes"]
+
 MAX_SIGNATURES = 5000
 
 
@@ -202,10 +205,7 @@ def likeness(found: Iterable[Attractor], signatures: Mapping[str, pd.Series], to
 
 
 def best_sets(programmes: GeneSets, gene_sets: GeneSets, background: Collection[str]) -> pd.DataFrame:
-    """By list of genes, the `set` in which it is most enriched among `background`, with `stats.enrichment`'s columns.
-
-    `label` is that set's name if it holds five of the genes at q < 0.001, and otherwise "".
-    """
+    """By list, its most enriched `set` and `stats.enrichment`'s row. With five genes at q < 0.001 it is the `label`."""
     tested = programmes if gene_sets else {}
     best = [enrichment(genes, gene_sets, background).reset_index().iloc[0] for genes in tested.values()]
     columns = ["set", "size", "overlap", "fold", "p", "q"]
@@ -215,10 +215,7 @@ def best_sets(programmes: GeneSets, gene_sets: GeneSets, background: Collection[
 
 
 def against_annotations(levels: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
-    """Spearman's `rho`, `p` and `q` of each `programme`'s level with each `annotation`, as in WGCNA's traits.
-
-    Text of at most 12 values gives a yes or no for each value that five samples have. Other text is passed over.
-    """
+    """Spearman's `rho`, `p` and `q` of each `programme` with each `annotation`: a number, or one of a few classes."""
     traits = {}
     for name, column in samples[~samples.index.duplicated()].reindex(levels.columns).items():
         known = column.dropna()

@@ -36,10 +36,7 @@ def _until(clinical: pd.DataFrame, days: float) -> pd.DataFrame:
 
 
 def split_at_mean(level: pd.Series, clinical: pd.DataFrame) -> pd.Series | None:
-    """Whether each patient of `clinical`, which may be a subgroup, is above their mean level, as in the paper's curves.
-
-    None if there are fewer events than `stats.MIN_DEATHS`, or none occurs in one group while the other is followed.
-    """
+    """Whether each patient of `clinical` is above their mean level; None if the events are too few to compare."""
     patients = clinical[clinical.index.isin(level.index)]
     level = level.reindex(patients.index)
     high = level > level.mean()

@@ -8,10 +8,7 @@ from typing import Any
 
 
 def submodules(package: str, **names: str) -> tuple[Callable[[str], Any], Callable[[], list[str]]]:
-    """A package's `__getattr__` and `__dir__`. `names` are further attributes, each with the module that holds it.
-
-    Modules are imported on first use, so that the command line starts without SciPy and numba.
-    """
+    """A package's `__getattr__` and `__dir__`, which import on first use so that the command line starts quickly."""
     module = sys.modules[package]
     modules = [found.name for found in pkgutil.iter_modules(module.__path__) if not found.name.startswith("_")]
 

@@ -29,10 +29,7 @@ def bundled(path: str) -> Path:
 
 
 def place_kernels() -> None:
-    """Point numba at the cache folder or, if that is read-only too, at a private folder that lasts for this process.
-
-    numba keeps its kernels beside their source, and refuses to define one if it finds no folder that it can write to.
-    """
+    """Give numba, which needs a folder to write to, the cache's or a private one where the package is read-only."""
     if os.environ.get("NUMBA_CACHE_DIR") or _writable(_PACKAGE / "__pycache__"):
         return
     folder = cache_folder() / "numba"

@@ -46,10 +46,7 @@ def search(
     samples: pd.DataFrame | None = None,
     max_cliques: int = MAX_CLIQUES,
 ) -> Search:
-    """`coexpression_network`, `find_modules` and `unflagged_modules` in one, with cautions for the user.
-
-    If chance reaches the threshold, or it gives too many cliques or none, the message names one that works.
-    """
+    """`coexpression_network`, `find_modules` and `unflagged_modules` in one. A refusal names a threshold that works."""
     check_settings(threshold, method)
     require_count("max_cliques", max_cliques)
     expression = usable_rows(expression)
@@ -191,10 +188,7 @@ def threshold_scan(
 def leave_one_out(
     expression: pd.DataFrame, threshold: float = 0.9, method: str = "pearson", reach: float = REACH
 ) -> pd.DataFrame:
-    """By sample, the most influential first: the edges `lost` and `gained` without it, and their share (`changed`).
-
-    Only pairs within `reach` of the threshold can be gained, and Spearman's ranks stay those of the whole cohort.
-    """
+    """By sample, the most influential first: the edges `lost` and `gained` without it, and their share (`changed`)."""
     check_settings(threshold, method)
     expression = usable_rows(expression, coexpression.MIN_SAMPLES + 1)
     values, count = expression.to_numpy(), expression.shape[1]
@@ -231,8 +225,7 @@ def bootstrap(
 ) -> pd.DataFrame:
     """By gene, the steadiest first: the share of resampled cohorts in which it is in each of `Modules.gene_sets`.
 
-    Only genes with a correlation within `reach` of the threshold in the whole cohort take part. A resample with over
-    `max_cliques` returns no gene, and `attrs["refused"]` counts those.
+    Only genes within `reach` of the threshold take part. `attrs["refused"]` counts the resamples over `max_cliques`.
     """
     check_settings(threshold, method)
     require_count("resamples", resamples)

@@ -13,23 +13,12 @@ from omicslib.datasets.cohorts import second_cohort
 from omicslib.datasets.inputs import Cohort, Inputs
 from omicslib.datasets.sources import tcga
 from omicslib.datasets.sources.annotations import gene_ids
-from omicslib.datasets.sources.breast import metabric_copy_number
+from omicslib.datasets.sources.breast import metabric_copy_number, named_probes
 from omicslib.datasets.sources.downloads import FILES, read_r
 from omicslib.errors import InputError, a_few, counted
 
 __all__ = ["cafr_breast_probes", "cafr_ovarian", "covariates", "measured_copy_number", "own_signatures"]
 __all__ += ["programme_peers", "published_attractors", "validation_cohort"]
-
-# Affymetrix HG-U133A probe sets of the ER attractor's top genes. Model-labelled: no annotation file is pinned.
-_ER_PROBES = {
-    "AGR2": "209173_at",
-    "CA12": "203963_at 204508_s_at 204509_at 210735_s_at 214164_x_at 215867_x_at",
-    "ESR1": "205225_at 211233_x_at 211234_x_at 211235_s_at 211627_x_at 215551_at 215552_s_at 217163_at 217190_x_at",
-    "FOXA1": "204667_at",
-    "GATA3": "209602_s_at 209603_at 209604_s_at",
-    "MLPH": "218211_s_at",
-    "TBC1D9": "212956_at 212960_at",
-}
 
 
 def published_attractors(genes: Iterable[str] = (), data: str = "example") -> dict[str, pd.Series]:
@@ -51,8 +40,7 @@ def cafr_ovarian() -> pd.DataFrame:
 
 def cafr_breast_probes() -> tuple[pd.DataFrame, pd.Series]:
     """cafr's 338 probe sets x 200 breast tumours, and each one's gene. Only those of seven ER genes are named."""
-    probes = _matrix("brca.pbs")
-    genes = {probe: gene for gene, names in _ER_PROBES.items() for probe in names.split()}
+    probes, genes = _matrix("brca.pbs"), named_probes("ER")
     return probes, pd.Series({probe: genes.get(probe, probe) for probe in probes.index}, name="gene")
 
 

@@ -33,10 +33,7 @@ def published_modules(cohort: str) -> dict[str, set[str]]:
 
 
 def beside_published(rows: Mapping[Any, Mapping[str, Any]], columns: Sequence[str] = ()) -> pd.DataFrame:
-    """Our `rows`, each with the paper's below it. Their keys are cohorts, or for Table 4 a cohort and a chain's rank.
-
-    Lists of genes are written out, with their `count` and the genes that the other row lacks.
-    """
+    """Our `rows` by cohort, each above the paper's. A list of genes has its `count`, and those that the other lacks."""
     table = []
     for key, ours in rows.items():
         cohort, rank = key if isinstance(key, tuple) else (key, 0)

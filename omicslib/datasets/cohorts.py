@@ -16,10 +16,7 @@ _METABRIC = {"METABRIC": "discovery", "METABRIC-VALIDATION": "validation", "META
 
 
 def attractor_cohorts(inputs: Inputs, names: Sequence[str] | str, max_zeros: float = 0.1) -> dict[str, Cohort]:
-    """The user's cohorts, the example, or the named public ones: filtered, and with each gene under one name in all.
-
-    `names` are TCGA's, those of `breast_array`, "METABRIC", "METABRIC-validation" and "METABRIC-amplicons".
-    """
+    """The user's cohorts, the example, or TCGA's, METABRIC's and `breast_array`'s: filtered, and genes named alike."""
     names = [names] if isinstance(names, str) else list(names)
     public = inputs.data == "paper" and not inputs.paths("expression")
     tcga = [name for name in names if not (public and name.upper() in (*_METABRIC, *breast.BREAST_ARRAYS))]

@@ -106,10 +106,7 @@ class Tissue:
 
 
 def tissues(inputs: Inputs, names: Sequence[str], expressed_above: float = 1.0, need: str = "any") -> dict[str, Tissue]:
-    """By name, a tissue for each of the user's cancers; else the atlas's `names`, or the simulated one.
-
-    `need="control"` refuses a cancer without one. `need="several"` refuses a single cancer, and simulates six.
-    """
+    """By name, the user's cancers, the atlas's `names` or simulated ones. One may `need` a "control", or "several"."""
     given = {name for name in _DEFINING if inputs.paths(name)}
     if need == "control" and inputs.data == "paper" and given == {"expression"}:
         given = set()  # tumours alone cannot make two states: they are a cohort in which to test HPA's genes

@@ -39,11 +39,7 @@ _WITH_RNA = {"BRCA": "BRCA-GDC", "KICH": "KICH", "LUAD": "LUAD"}
 
 @dataclass(frozen=True)
 class MediatorInputs:
-    """One cohort, in the network's gene names.
-
-    `aberrant` is bool genes x samples, over all genes; with copy number, a dict of tables by kind. `known` are the
-    network's cancer genes to find. `options` are the keywords of `diffusion.netics` that the files allow.
-    """
+    """One cohort in the network's names: `aberrant` by kind, the `known` genes to find, and `netics`'s `options`."""
 
     name: str
     network: Network
@@ -237,10 +233,7 @@ def omics_tables(
 
 
 def benchmark_cohorts(inputs: Inputs, cohorts: Sequence[str] | str, max_mutated: int = 1000) -> dict[str, Omics]:
-    """By name, TCGA's `cohorts` or the authors' examples as ready calls; or else the user's one cohort.
-
-    A TCGA cohort has mutations, copy number and methylation, one list of differential genes, and the rebuilt network.
-    """
+    """By name, as ready calls: TCGA's `cohorts` on the rebuilt network, the authors' examples, or the user's cohort."""
     if not (names := [cohorts] if isinstance(cohorts, str) else list(cohorts)):
         raise InputError("`cohorts` names no cohort")
     names = names if _is_public(inputs) else names[:1]
@@ -261,10 +254,7 @@ def yardsticks(inputs: Inputs, omics: Omics) -> dict[str, set[str]]:
 
 
 def used_tumours(inputs: Inputs, omics: Omics, **changed: Any) -> tuple[Omics, pd.DataFrame]:
-    """The cohort, with `changed` fields replaced, cut to the tumours that have something to diffuse both ways.
-
-    The table has each tumour's number of network genes of each kind of event, and its `fate`: "used", or why not.
-    """
+    """The cohort, with `changed` fields, cut to the tumours that can diffuse both ways; and each tumour's `fate`."""
     omics = replace(omics, **changed)
     calls = as_events(omics.events)
     if isinstance(omics.differential, pd.DataFrame):
@@ -322,10 +312,7 @@ def _fit(cohorts: tuple[str, ...]) -> pd.DataFrame:
 
 
 class Builder:
-    """Gathers a cohort's `events` by kind, and the `options` with which `diffusion.netics` allows for passengers.
-
-    The network is the user's; else the current one for a user's cohort, and `release` for a public cohort.
-    """
+    """Gathers a cohort's network, its `events` by kind, and the `options` of `diffusion.netics` that they allow."""
 
     def __init__(self, inputs: Inputs, release: str, example: dict[str, str]) -> None:
         simulated, inputs = inputs.source == "example", _with_example(inputs, **example)

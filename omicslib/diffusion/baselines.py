@@ -174,10 +174,7 @@ def compare_inputs(
 
 
 def shuffle_genes(network: Network, seed: int = 0) -> Network:
-    """A control network: the same edges, with the names shuffled within runs of 20 genes in the order of degree.
-
-    A method that does as well on it owes nothing to which genes interact, only to how many partners each has.
-    """
+    """A degree-matched control: the same edges, with the names shuffled within runs of 20 genes in order of degree."""
     network, rng = in_name_order(network), np.random.default_rng(seed)
     by_degree = np.lexsort((rng.random(len(network.genes)), -network.degree().to_numpy()))
     names = np.empty(len(by_degree), dtype=int)
@@ -187,10 +184,7 @@ def shuffle_genes(network: Network, seed: int = 0) -> Network:
 
 
 def perturb(network: Network, change: str, fraction: float, seed: int = 0) -> Network:
-    """The network after a random `fraction` of its edges is deleted or reversed, or as many absent ones are added.
-
-    `change` is "delete", "add" or "reverse". An edge that is reversed onto an existing one merges with it.
-    """
+    """The network after a `change` to a random `fraction` of its edges: "delete", "reverse", or "add" as many."""
     if change not in ("delete", "add", "reverse"):
         raise InputError(f"change must be 'delete', 'add' or 'reverse', not {change!r}")
     if not isinstance(fraction, int | float | np.number) or not 0 <= fraction <= 1:

@@ -39,17 +39,14 @@ def mcl_clusters(layers: Layers, inflation: float = 2.0) -> pd.Series:
 
 
 def snf_clusters(layers: Layers, k: int = 50, iterations: int = 20, seed: int = 0) -> pd.Series:
-    """Similarity network fusion (Wang et al. 2014), then spectral clustering of the fused similarities.
-
-    Each layer's P becomes S Q Sᵀ, where Q is the others' mean P, and S averages over a gene and its neighbours.
-    """
+    """Similarity network fusion (Wang et al. 2014), then spectral clustering of the fused similarities."""
     genes, matrices = _checked(layers, k, seed, iterations)
     if len(matrices) < 2 or len(genes) > MAX_SNF_GENES:
         given = f"{len(matrices)} and {len(genes):,}"
         raise InputError(f"SNF needs two or more layers with edges and at most {MAX_SNF_GENES:,} genes, not {given}")
     local = [_unit_sums(a + sparse.eye_array(len(genes))).astype(np.float32) for a in matrices]
     full = [_half_on_diagonal(a.astype(np.float32).toarray()) for a in matrices]
-    for _ in range(iterations):
+    for _ in range(iterations):  # P becomes S Q Sᵀ: Q is the others' mean P, and S averages over a gene's neighbours
         others = [sum(full[:i] + full[i + 1 :]) / (len(full) - 1) for i in range(len(full))]
         full = [_half_on_diagonal(s @ np.ascontiguousarray((s @ q).T)) for s, q in zip(local, others, strict=True)]
     fused = np.array(full).sum(axis=0, dtype=np.float64) / len(full)
@@ -61,23 +58,17 @@ def snf_clusters(layers: Layers, k: int = 50, iterations: int = 20, seed: int = 
 
 
 def scml_clusters(layers: Layers, k: int = 50, alpha: float = 0.5, seed: int = 0) -> pd.Series:
-    """SC-ML, from an outline of Dong et al. (2014): k-means on the first k eigenvectors of Σ L − `alpha` Σ U Uᵀ.
-
-    L is a layer's normalised Laplacian, with 1 on the diagonal also for a gene without an edge; U is its eigenvectors.
-    """
+    """SC-ML, after Dong et al. (2014): k-means on the first k eigenvectors of Σ (L − `alpha` U Uᵀ) over the layers."""
     genes, matrices = _checked(layers, k, seed, alpha=alpha)
     scales = [sparse.diags_array(_inverse(np.sqrt(a.sum(axis=1)))) for a in matrices]
-    affinities = [scale @ a @ scale for scale, a in zip(scales, matrices, strict=True)]  # I − L
+    affinities = [scale @ a @ scale for scale, a in zip(scales, matrices, strict=True)]  # I − L, for the Laplacian L
     with threadpool_limits(1):
         subspaces = np.hstack([_top_vectors(affinity, np.zeros((len(genes), 1)), k) for affinity in affinities])
         return _k_means(_top_vectors(sum(affinities), np.sqrt(alpha) * subspaces, k), genes, seed)
 
 
 def graphfuse_clusters(layers: Layers, k: int = 50, penalty: float = 0.1, iterations: int = 100) -> pd.Series:
-    """GraphFuse, from an outline of Papalexakis et al. (2013): layer i is fitted by U diag(W[i]) Vᵀ.
-
-    The factors are non-negative and have an L1 `penalty`. A gene goes to its largest component in U, if it has one.
-    """
+    """GraphFuse, after Papalexakis et al. (2013): each layer as U diag(w) Vᵀ, non-negative and with an L1 `penalty`."""
     genes, matrices = _checked(layers, k, 0, iterations, penalty=penalty)
     with threadpool_limits(1):
         u = first_factor(matrices, genes, k, "paper", 0)

@@ -136,10 +136,7 @@ def restarts(layers: Layers, k: int, starts: int = 10, iterations: int = 1000, s
 
 
 def stability(clusterings: pd.DataFrame, k: int) -> pd.Series:
-    """The agreement of clusterings (genes x runs): the paper's `eta` and `nu`, and the mean adjusted `rand` index.
-
-    All three follow from the pairs that each two runs both put together, so no genes x genes matrix is needed.
-    """
+    """The agreement of clusterings (genes x runs): the paper's `eta` and `nu`, and the mean adjusted `rand` index."""
     n, runs = clusterings.shape
     require_count("k", k, 2)
     if k >= n or runs < 2:
@@ -147,6 +144,7 @@ def stability(clusterings: pd.DataFrame, k: int) -> pd.Series:
     if (gaps := clusterings.isna().any(axis=1)).any():
         raise InputError(f"these genes have no cluster in some run: {a_few(clusterings.index[gaps])}")
     codes = [pd.factorize(labels)[0] for _, labels in clusterings.items()]
+    # All three follow from the pairs that each two runs both put together, so no genes x genes matrix is needed.
     alone = np.array([_together(labels) for labels in codes])
     first, second = np.array(list(combinations(range(runs), 2))).T
     both = np.array([_together(codes[a] * n + codes[b]) for a, b in zip(first, second, strict=True)])

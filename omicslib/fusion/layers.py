@@ -41,11 +41,7 @@ def align(layers: Layers) -> tuple[pd.Index, dict[Any, sparse.csr_array]]:
 
 
 def layer_combinations(layers: Layers) -> dict[str, dict[str, Network]]:
-    """Every choice of one or more layers, over the genes of all, smallest first and named as "PPI + GI".
-
-    A layer without an edge is part of the whole only. Of more than four layers, the choices are each alone, all but
-    each, and the whole.
-    """
+    """Every choice of layers, named as "PPI + GI"; of more than four, each alone, all but each, and the whole."""
     genes, matrices = align(layers)
     whole = {name: Network(genes, matrix) for name, matrix in matrices.items()}
     names = [name for name, layer in whole.items() if layer.n_edges]
@@ -55,10 +51,7 @@ def layer_combinations(layers: Layers) -> dict[str, dict[str, Network]]:
 
 
 def layer_overlap(layers: Layers) -> pd.DataFrame:
-    """For each of `layer_combinations`: the `edges` that all its `layers` have, and those that `only` they have.
-
-    `by_chance` is what `edges` would be if each layer's edges fell on pairs of genes at random.
-    """
+    """By `layer_combinations`: the `edges` that all its layers have, those that `only` they have, and `by_chance`."""
     genes, matrices = align(layers)
     depth, pairs, rows = sum(matrices.values()), len(genes) * (len(genes) - 1) / 2, {}
     for name, choice in layer_combinations(layers).items():

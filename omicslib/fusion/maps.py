@@ -107,10 +107,7 @@ def _mappable(network: Network) -> Network:
 
 @dataclass(frozen=True)
 class FunctionalMap:
-    """What SAFE finds: `domains`, each named by its most widely enriched set, and the domain of `genes` and of `sets`.
-
-    Domains are numbered from 1, largest first, and 0 stands for none.
-    """
+    """SAFE's `domains`, numbered from 1 by size, and the domain of `genes` and of `sets`, where 0 stands for none."""
 
     domains: pd.DataFrame
     genes: pd.Series

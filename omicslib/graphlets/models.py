@@ -41,10 +41,7 @@ def random_network(network: Network, model: str, seed: int = 0) -> Network:
 def model_distances(
     network: Network, replicates: int = 30, seed: int = 0, *, exact: bool = True
 ) -> dict[str, pd.DataFrame]:
-    """By model, a square table of GCD-11 among a network (`data`, the first) and `replicates` random ones like it.
-
-    The exact test of `fit_test` needs 19 replicates, so fewer are refused unless `exact` is false.
-    """
+    """By model, a table of GCD-11 among `data` and random networks like it: 19 or more for an exact `fit_test`."""
     require_count("replicates", replicates, 1, MAX_REPLICATES)
     require_count("seed", seed, 0)
     if exact and replicates < MIN_REPLICATES:

@@ -160,10 +160,7 @@ def mediator_story(mediator: str, above: pd.Series, below: pd.Series, network: N
 
 
 def oncoprint(events: pd.DataFrame | Mapping[str, pd.DataFrame], genes: Sequence[Any], ax: Axes | None = None) -> Axes:
-    """A mark for each event, with the samples sorted so that exclusive genes make stairs.
-
-    `events` is bool genes x samples, or a dict of them by kind. Of GISTIC's "copy number", only 2 and -2 are marked.
-    """
+    """A mark for each event in bool genes x samples, or a dict of them by kind; exclusive genes make stairs."""
     layers = as_events({"aberration": events} if isinstance(events, pd.DataFrame) else dict(events))
     hits = pd.concat({kind: layer[layer.index.isin(genes)].reindex(genes) for kind, layer in layers.items()}).eq(True)
     either = hits.groupby(level=1, sort=False).any()

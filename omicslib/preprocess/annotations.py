@@ -266,10 +266,7 @@ def by_patient(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def with_covariates(table: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str], list[Change]]:
-    """A table with the covariates that it has under other names or codes; the column of each; and notes on them.
-
-    A column that already has a covariate's name, but other codes, is kept as `<name>_as_given`.
-    """
+    """A table with its covariates under our names and codes (or as `<name>_as_given`); their columns; and notes."""
     result, sources, changes = table.copy(), {}, []
     for covariate in words.COVARIATES:
         source, values = _covariate(table, covariate)

@@ -66,11 +66,7 @@ def make_cohort(
     normal_annotations: pd.DataFrame | None = None,
     keep: str = "",
 ) -> tuple[Cohort, list[Change]]:
-    """Drop the unusable genes, fill the gaps, match the outcomes and correct for a batch; and say what was done.
-
-    The matrices are genes x samples on one log scale. `batch` and `keep` name columns of the annotations or of
-    `clinical`: the batches, and any groups whose differences are to stay.
-    """
+    """Drop the unusable genes, fill the gaps, match the outcomes and correct for a `batch`; and say what was done."""
     expression, change = _usable(name, tumours)
     known = pd.DataFrame(index=expression.columns) if annotations is None else annotations.reindex(expression.columns)
     read_as, changes = dict(known.attrs.get("read_as", {})), [change]
@@ -165,11 +161,7 @@ def principal_components(expression: pd.DataFrame, count: int = 5) -> tuple[pd.D
 
 
 def explained_by(levels: pd.DataFrame, annotations: pd.DataFrame) -> pd.DataFrame:
-    """By annotation, or the file's order, and column of `levels`: the adjusted R² (`explained`), and `p` (F test).
-
-    `levels` is samples x anything numeric, in the file's order. An annotation with many numbers or dates counts by its
-    ranks; ids, which few samples share, are passed over.
-    """
+    """By annotation, or the file's order, and column of `levels`: the adjusted R² (`explained`), and `p` (F test)."""
     from scipy.stats import f
 
     count = len(levels)

@@ -26,10 +26,7 @@ def mirna_family(name: str) -> str:
 
 
 def mirna_events(mirnas: pd.DataFrame, genes: pd.DataFrame, targets: Network) -> pd.DataFrame:
-    """True where a miRNA and one of its `targets` are both called in a sample (Dimitrakopoulos et al. 2018, 2.2).
-
-    `mirnas` and `genes` are bool calls by sample. The result is the miRNAs with targets x the samples of both tables.
-    """
+    """miRNAs x shared samples: True where a miRNA and one of its `targets` are both called (NetICS's section 2.2)."""
     edges = targets.edges()
     for what, ours, theirs in (
         ("sample is shared between the miRNAs ({}) and the genes ({})", mirnas.columns, genes.columns),

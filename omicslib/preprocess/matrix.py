@@ -15,10 +15,7 @@ __all__ = ["as_expression", "correct_batches", "filter_genes", "impute", "most_v
 
 
 def as_expression(expression: Any, counts: bool = False) -> pd.DataFrame:
-    """A frame of genes x samples, or an AnnData's `X` as one. Every method that takes expression calls this first.
-
-    It refuses patients in the rows, and raw counts unless the method takes `counts`.
-    """
+    """Genes x samples from a frame or an AnnData. It refuses patients in the rows, and raw counts unless `counts`."""
     if type(expression).__name__ == "AnnData":
         values = expression.X.toarray() if sparse.issparse(expression.X) else np.asarray(expression.X)
         expression = pd.DataFrame(values.T.astype(float), expression.var_names.rename("gene"), expression.obs_names)

@@ -33,10 +33,7 @@ _SHORT_MARKS = {"t": "tumour", "n": "normal", "nt": "normal", "control": "normal
 def choose_samples(
     names: Iterable[Any], tables: Tables = (), default: str = "tumour", per: str = "", settings: Settings | None = None
 ) -> tuple[pd.DataFrame, list[Change]]:
-    """`annotate`'s table, with what each sample is `used_as` and its `cohort_name`, for any kind of data.
-
-    Excluded samples are left out, and `split_samples` chooses among the rest. What may mean more is put to the user.
-    """
+    """`annotate`'s table, with what each sample is `used_as` and its `cohort_name`; and the questions for the user."""
     known, changes = _joined(names, tables, settings := settings or {})
     read_as, excluded = known.attrs["read_as"], annotations.exclusions(known, settings.get("exclude_column"))
     for name, marked in excluded.items():
@@ -56,10 +53,7 @@ def choose_samples(
 
 
 def annotate(names: Iterable[Any], tables: Tables = ()) -> pd.DataFrame:
-    """What is known of each sample: from a barcode, else from the tables, else from a name such as P1_T or P1_N.
-
-    `sample_type` is "tumour", "later tumour" (a recurrence or metastasis), "normal", "other" or missing.
-    """
+    """Each sample's patient, `sample_type` and annotations: from a barcode, else the tables, else a name like P1_T."""
     return _joined(names, tables, {})[0]
 
 
@@ -110,10 +104,7 @@ def _joined(names: Iterable[Any], tables: Tables, settings: Settings) -> tuple[p
 
 
 def split_samples(known: pd.DataFrame, default: str = "tumour", per: str = "") -> tuple[Pairs, Pairs, list[Change]]:
-    """Each patient's tumour (one for each level of `per`) and normal sample in `annotate`'s table; and the others.
-
-    Each maps to its name in the cohort: a barcode becomes its patient, and a normal takes the name of its tumour.
-    """
+    """The cohort's name for each patient's tumour (one for each level of `per`) and normal sample; and the others."""
     kinds = known["sample_type"].astype(object)
     # Beside samples that are marked as tumours, and others marked as normal, one with no mark could be either.
     kinds = kinds.where(kinds.notna(), "unknown" if {"normal", "tumour"} <= set(kinds) else default)

@@ -17,10 +17,7 @@ _FEWEST_GENES = 10  # with fewer, a sample's depth cannot be told from its biolo
 
 
 def is_log(expression: pd.DataFrame) -> bool:
-    """Whether the bulk of the values look like logarithms: they are at most 50, and are not all counts.
-
-    A few values far above the rest, such as 999 for a gap, do not count. Linear values thin out gradually instead.
-    """
+    """Whether the values look like logarithms: not all counts, and at most 50 but for a few far above, such as 999."""
     values = _sample(expression)
     above, just_below = (values > LARGEST_LOG).sum(), ((values > 25) & (values <= LARGEST_LOG)).sum()
     few = above <= 0.02 * len(values) or (len(values) >= 12 and values.max() > 20 * np.sort(values)[-2])
@@ -88,10 +85,7 @@ def normalise_counts(counts: pd.DataFrame) -> pd.DataFrame:
 def on_one_scale(
     tumours: pd.DataFrame, normals: pd.DataFrame | None = None, scale: str = "auto"
 ) -> tuple[pd.DataFrame, pd.DataFrame | None, list[Change]]:
-    """Tumours and any normals, over the genes of both, as logarithms that can be compared; and what was done.
-
-    Counts are divided by size factors, and so are other linear values of uneven depth, unless `scale` is "normalised".
-    """
+    """Tumours and any normals, over the genes of both, as logarithms that allow for depth; and what was done."""
     changes: list[Change] = []
     parts = [judged(part, scale, changes) for part in (tumours, normals) if part is not None]
     logged, more = as_logarithms(parts, strict=scale != "log")

@@ -23,11 +23,7 @@ _LIBRARIES = {"numpy": "NumPy", "scipy": "SciPy", "pandas": "pandas", "numba": "
 
 
 class Parameters(dict[str, Any]):
-    """The values of a notebook's parameters, read from its `globals()`.
-
-    `defaults` are those of the project's notebook of this name, if there is one. `misspelt` maps each name that the
-    user added, and that is nearly a parameter's or a setting's, to that name.
-    """
+    """A notebook's parameters from its `globals()`, with the shipped `defaults` and any names that seem `misspelt`."""
 
     def __init__(self, notebook: str, namespace: Mapping[str, Any]) -> None:
         shipped = [path for path in catalogue.shipped() if path.stem == notebook]

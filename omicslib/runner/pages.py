@@ -155,10 +155,7 @@ class Body(NamedTuple):
 
 
 def render(book: dict[str, Any], links: Mapping[str, str] | None = None, files: bool = False) -> Body:
-    """Render a notebook's JSON. `links` gives the address that a link to a file of the repository should lead to.
-
-    With `files` it is a run's own page, which has its title already, and the files that its outputs name beside it.
-    """
+    """A notebook's HTML, with `links` to the repository's files redirected. With `files` it is a run's own page."""
     renderer, parts = _Renderer(links or {}, without_title=files), []
     markdown = MarkdownWithMath(renderer)
     tagged = {tag: "".join(cell["source"]) for cell in book["cells"] for tag in cell["metadata"].get("tags", [])}

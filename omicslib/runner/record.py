@@ -33,11 +33,7 @@ _PACKAGE = Path(__file__).parent.parent
 
 @dataclass(frozen=True)
 class Conditions:
-    """Everything that a run's results depend on, as it was before the run.
-
-    Input files are only stamped with their size and time until their checksums are asked for, so that a notebook can
-    refuse one that is far too large before it has been read through.
-    """
+    """All that a run's results depend on. Checksums wait until asked for, so that a huge file can be refused unread."""
 
     facts: dict[str, Any]
     stamps: dict[str, tuple[Path, tuple[int, ...]]]
@@ -144,11 +140,7 @@ def made_by_us(folder: Path) -> set[Path]:
 
 
 def put_in_place(built: Path, target: Path, is_our_page: Callable[[Path], bool]) -> list[Path]:
-    """Replace an earlier run by a finished one, and return the user's files that had to be renamed.
-
-    Files that the user added to the earlier folder move to the new one. So do results that they edited, and those get
-    `.edited` in their names, so that they do not pass for this run's.
-    """
+    """Replace an earlier run, keeping the user's files. Returns the `.edited` names of their edited results."""
     ours, past, renamed = made_by_us(target), of_run(target) or {"files": {}}, []
     for path in files_in(target):
         name, is_html = path.relative_to(target), path.suffix == ".html" and ".edited" not in path.name

@@ -95,10 +95,7 @@ def _whole_counts(table: pd.DataFrame, what: str) -> pd.DataFrame:
 
 
 def gaussian_test(tumours: Any, normals: Any) -> pd.DataFrame:
-    r"""Two-sided p-values, genes x tumours, of log expression or protein levels against 3 or more normals.
-
-    For n normals with mean m and standard deviation s, :math:`(x - m) / (s \sqrt{1 + 1/n})` follows Student's t.
-    """
+    """Two-sided p-values, genes x tumours, of log levels against 3 or more normals: the t test of one new sample."""
     tumours, normals = _on_shared_genes(as_expression(tumours), as_expression(normals))
     linear = [(table > LARGEST_LOG).mean(axis=None) for table in (tumours, normals)]
     if len(tumours) >= 10 and min(linear) == 0 and max(linear) > 0.1:
@@ -199,10 +196,7 @@ def _without_flat(normals: pd.DataFrame, keep: pd.Series) -> pd.Series:
 
 
 def fisher_combination(*sources: Any) -> Any:
-    r"""Combine several assays' p-values, by gene or genes x samples, by Fisher's method.
-
-    :math:`-2 \sum \ln p` is chi-squared with 2k degrees of freedom, for the k independent sources that have the entry.
-    """
+    """Fisher's combination of independent assays' p-values, by gene or genes x samples, over those that have each."""
     if not sources or len({source.ndim for source in sources}) > 1:
         raise InputError("Fisher's method needs p-values of one shape: all by gene, or all genes x samples")
     for source in sources:
@@ -251,10 +245,7 @@ def mutual_exclusivity(aberrant: pd.DataFrame, genes: Any, draws: int = 10_000, 
 
 
 def tumour_anova(tumours: pd.DataFrame, normals: pd.DataFrame, covariates: pd.DataFrame | None = None) -> pd.DataFrame:
-    """The iCell paper's F test of each gene's log expression, and its median `log2_fold`, in tumours against normals.
-
-    `covariates` has a row for each sample, such as sex, age and race. A missing value is a level of its own.
-    """
+    """The iCell paper's F test of each gene in tumours against normals, given `covariates`; and its `log2_fold`."""
     tumours, normals = _on_shared_genes(as_expression(tumours), as_expression(normals))
     both = pd.concat([tumours, normals], axis=1).dropna()
     both = both[both.max(axis=1) > both.min(axis=1)]
@@ -276,10 +267,7 @@ def tumour_anova(tumours: pd.DataFrame, normals: pd.DataFrame, covariates: pd.Da
 
 
 def knockdown_test(viability: pd.DataFrame, control: str = "control") -> pd.DataFrame:
-    """A t test of each knockdown's viability, genes x wells, as a `percent` of that in the row `control`.
-
-    `p_paper` is the iCell paper's exact Mann-Whitney test, one-sided in whichever direction the wells went.
-    """
+    """Each knockdown's wells as a `percent` of the `control`'s, with a t test and the paper's one-sided `p_paper`."""
     if control not in viability.index:
         raise InputError(f"the viability table ({a_few(viability.index)}) has no row for the control, {control!r}")
     if np.isinf(viability.to_numpy(dtype=float)).any():

@@ -200,10 +200,7 @@ def _stratified(pool: pd.DataFrame, hits: int) -> tuple[float, float]:
 
 
 class Shortlists:
-    """The `top` genes of each ranking, best first in `genes`, with ties broken by name.
-
-    `scores` has, by ranking, a score for every gene that it could have picked; a missing one was passed over.
-    """
+    """The `top` `genes` of each ranking, ties broken by name, from the `scores` of all that it could have picked."""
 
     def __init__(self, scores: Mapping[str, pd.Series], top: int) -> None:
         require_count("top", top)

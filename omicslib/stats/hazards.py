@@ -94,10 +94,7 @@ class CoxFit(NamedTuple):
 
 
 def fit_cox(values: np.ndarray, time: np.ndarray, event: np.ndarray, penalty: float = 0.0) -> CoxFit:
-    """Newton's method on patients x terms; a constant term gets 0. The library's one solver, on plain arrays.
-
-    If a term separates the events, the other coefficients reach their limit: that of a model stratified by it.
-    """
+    """The one solver: Newton's method on patients x terms. A term that separates the events acts as a stratum."""
     varies = np.ptp(values, axis=0) > 0
     spread = np.where(varies, values.std(axis=0, ddof=1), 1)
     x, sets = (values - values.mean(axis=0)) / spread * varies, _RiskSets(time, event)
@@ -281,10 +278,7 @@ def score_tests(
     covariates: pd.DataFrame | None = None,
     coefficients: pd.Series | None = None,
 ) -> pd.Series:
-    """The Cox score test of each column of patients x `variables`, as a z that is positive for early events.
-
-    Thousands cost about one model. `covariates` are held fixed, and their `coefficients` save fitting them again.
-    """
+    """The Cox score test of each column of `variables`, given `covariates`: a z that is positive for early events."""
     terms = variables[[]] if covariates is None else covariates.dropna()
     variables, outcome = with_outcome(variables[variables.index.isin(terms.index)], clinical)
     z, sets = _fitted(terms.loc[variables.index], outcome, coefficients)

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from omicslib.base.folders import bundled
 from omicslib.datasets.sources.annotations import gene_ids, symbols
 from omicslib.datasets.sources.downloads import fetch, one_of, read_r
 from omicslib.settings import ENDPOINTS
@@ -9,29 +10,6 @@ from omicslib.settings import ENDPOINTS
 __all__ = ["BREAST_ARRAYS", "breast_array", "metabric", "metabric_clinical", "metabric_copy_number"]
 
 BREAST_ARRAYS = ("GSE2034", "VDX", "NKI")
-# HG-U133A probe sets of the top ten mesenchymal and lymphocyte genes, which genefu's annotation lacks. Model-labelled.
-_PROBES = {
-    "COL5A2": "221729_at 221730_at",
-    "VCAN": "204619_s_at 204620_s_at 211571_s_at 215646_s_at 221731_x_at",
-    "SPARC": "200665_s_at 212667_at",
-    "THBS2": "203083_at",
-    "FBN1": "202765_s_at 202766_s_at",
-    "COL1A2": "202403_s_at 202404_s_at",
-    "COL5A1": "203325_s_at 212488_at 212489_at",
-    "FAP": "209955_s_at",
-    "AEBP1": "201792_at",
-    "CTSK": "202450_s_at",
-    "PTPRC": "207238_s_at 212587_s_at 212588_at",
-    "CD53": "203416_at",
-    "LCP2": "205269_at 205270_s_at",
-    "LAPTM5": "201720_s_at 201721_s_at",
-    "DOCK2": "213160_at",
-    "IL10RA": "204912_at",
-    "CYBB": "203922_s_at 203923_s_at 217431_x_at",
-    "CD48": "204118_at",
-    "ITGB2": "202803_s_at",
-    "EVI2B": "211742_s_at",
-}
 
 
 def metabric(part: str = "discovery") -> pd.DataFrame:
@@ -56,11 +34,7 @@ def metabric_copy_number() -> pd.DataFrame:
 
 
 def metabric_clinical(endpoint: str = "DSS", later: bool = False) -> pd.DataFrame:
-    """By patient: `time` in days, `event`, `age`, `grade`, `er`, `nodes`, `size` in millimetres, and `pam50`.
-
-    "DSS" is from the table that the attractor paper's first author published or, with `later`, from cBioPortal; they
-    differ in the cause of some deaths. "OS" and "RFS" are cBioPortal's, whose follow-up is longer.
-    """
+    """Outcomes and covariates by patient, from cBioPortal; but "DSS" is the attractor paper's own, unless `later`."""
     patients = pd.read_csv(fetch("metabric/data_clinical_patient.csv"), index_col="PATIENT_ID")
     tumours = pd.read_csv(fetch("metabric/data_clinical_sample.csv"), index_col="PATIENT_ID")
     if (code := one_of(endpoint, ("DSS", "OS", "RFS"), "`endpoint` in METABRIC named")) == "DSS" and later:
@@ -111,13 +85,19 @@ def breast_array(name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     genes = entrez.map(symbols(entrez)).dropna().to_dict()
     if name == "GSE2034":
         probes, clinical = read_r("cafr/brca.pbs.rda")["brca.pbs"].to_pandas(), _relapses()
-        genes |= {probe: gene for gene, names in _PROBES.items() for probe in names.split()}
+        genes |= named_probes("mesenchymal", "lymphocyte")  # which genefu's annotation lacks
     else:
         probes, clinical = objects[f"data.{key}"].to_pandas().T, _metastases(objects[f"demo.{key}"])
     if name == "NKI":
         probes = probes * 3.321928  # from log10 ratios
     expression = probes.groupby(probes.index.map(genes)).mean().rename(columns=str)
     return expression.rename_axis(index="gene", columns=None), clinical
+
+
+def named_probes(*attractors: str) -> dict[str, str]:
+    """The gene of each HG-U133A probe set that measures a top gene of these attractors. It is model-labelled."""
+    table = pd.read_table(bundled("data/example/attractors/probes.tsv"), comment="#", index_col=0)
+    return table["gene"][table["attractor"].isin(attractors)].to_dict()
 
 
 def _relapses() -> pd.DataFrame:

@@ -35,10 +35,7 @@ def signalling_network(release: str = "authors") -> Network:
 
 
 def functional_interactions(year: int = 2021) -> pd.DataFrame:
-    """Reactome's functional interactions (Wu et al. 2010) of 2015 or 2021: a `source` and `target` for each direction.
-
-    A pair with no known direction is listed once, and is not `directed`. One in no pathway database is `predicted`.
-    """
+    """Reactome's functional interactions (Wu et al. 2010) of 2015 or 2021, and which are `directed` or `predicted`."""
     table = read_r(f"signalling/ReactomeFI{one_of(year, (2015, 2021), 'functional interactions of')}.RDS").astype(str)
     arrow = table["Direction"]  # such as "->", "|-" or "<-|"; a bar is an inhibition
     edges = pd.DataFrame({"source": table["Gene1"], "target": table["Gene2"], "directed": arrow != "-"})

@@ -253,10 +253,7 @@ def mutsig(cohort: str) -> pd.DataFrame:
 
 @cached
 def copy_number(cohort: str) -> pd.DataFrame:
-    """Firehose's GISTIC calls, genes x patients in genome order: -2 is a deep deletion, and 2 an amplification.
-
-    `attrs["bands"]` has each row's cytoband, in one `|`-joined text.
-    """
+    """Firehose's GISTIC calls from -2 to 2, genes x patients in genome order; `attrs["bands"]` has the cytobands."""
     files = {Path(path).name.split("_")[0]: path for path in FILES if "all_thresholded" in path}
     table = pd.read_csv(fetch(files[one_of(cohort, files, "copy number of")]), sep="\t", index_col=0)
     calls = preprocess.tumours(table.iloc[:, 2:].astype("int8").rename_axis("gene"))
