@@ -13,7 +13,6 @@ import numpy as np
 import pandas as pd
 
 from omicslib import attractors, datasets, stats
-from omicslib.stats.hazards import fit_cox
 from tests.benchmarks.harness import show
 
 HALLMARKS = ["HYPOXIA", "GLYCOLYSIS", "ESTROGEN_RESPONSE_EARLY", "P53_PATHWAY", "APOPTOSIS", "NOTCH_SIGNALING"]
@@ -36,18 +35,6 @@ def shuffled(cohort, shuffles, rng):
     hits = (table[["p", "ph_p", "random_p"]] <= 0.05).groupby("model").mean()
     any_call = (table["q"] <= 0.05).groupby(["model", "shuffle"]).any().groupby("model").sum()
     print(hits.assign(tests=table.groupby("model").size(), shuffles_with_a_discovery=any_call).round(3))
-
-
-def many_shuffles(cohort, shuffles, rng):
-    """The adjusted Wald test alone. `shuffled` has too few shuffles to tell its level, as signatures correlate."""
-    clinical = attractors.followed_for(cohort.clinical, 15)
-    terms, outcome = stats.with_outcome(stats.adjustment(clinical).terms, clinical)
-    level = cohort.expression.loc[["CCNB1", "CDK1", "AURKA", "MCM10"], terms.index].mean().to_numpy()
-    time_and_event, passed = (outcome["time"].to_numpy(), outcome["event"].to_numpy()), []
-    for _ in range(shuffles):
-        beta, error, _ = fit_cox(np.c_[rng.permutation(level), terms.to_numpy(float)], *time_and_event)
-        passed.append(abs(beta[0] / error[0]) > 1.96)
-    show(f"{cohort.name}: adjusted p < 0.05, of {shuffles:,} shuffles", f"{np.mean(passed):.1%}", "about 5%")
 
 
 def simulated(cohort, runs, rng):
@@ -99,7 +86,6 @@ if __name__ == "__main__":
     concordance_cost(generator)
     cohorts = datasets.outcome_cohorts(datasets.Inputs("paper"), ["METABRIC", "LUAD"])
     for each in cohorts.values():
-        shuffled(each, 25, generator)
+        shuffled(each, 200, generator)  # the signatures correlate, so fewer would not tell the tests' level
     simulated(cohorts["METABRIC"], 100, generator)
     echoes(200, generator)
-    many_shuffles(cohorts["LUAD"], 2000, np.random.default_rng(0))
