@@ -223,17 +223,19 @@ def across_cohorts(
     if not report.judging:
         return
 
-    most, own = universal["allowing one miss"].drop("attractors"), universal.at["attractors", "allowing one miss"]
+    most = universal["allowing one miss"].drop("attractors")
     phrase = ", ".join(f"{method} finds {count}" for method, count in most.items())
     phrase += f" in four cohorts of five; in all five, the best method finds {universal['in all cohorts'].max()}"
-    report.claims(baselines=Measured(most.max(), phrase, f"attractors, by the same rule, find {own}"))
+    control = "attractors find {1} in four cohorts of five, and {0} in all five".format(*universal.loc["attractors"])
+    report.claims(baselines=Measured(most.max(), phrase, control))
     report.claims(permutations=attractors.chance_of_sharing(2, [35] * 6, [11395] * 6, 11395))
     for name, count in agreeing.items():
         tops = [[groups[named[name]][c].top(50), *(each.index[:50] for each in clusters[c])] for c in mi[name]]
         shared = [[published[name].index.isin(genes).sum() for genes in lists] for lists in tops]
         ours, theirs = np.mean([(first, max(others)) for first, *others in shared], axis=0)
-        control = f"in one cohort the attractor's top 50 has {ours:.0f} of them, and a k-means cluster {theirs:.0f}"
-        report.claims(of=name, table=Measured(count, control=control))
+        control = f"in the average cohort our top 50 has {ours:.0f}, and the closest k-means cluster {theirs:.0f}"
+        phrase = f"{count} of the {published[name].index.isin(ranking[name].index).sum()} that we can rank"
+        report.claims(of=name, table=Measured(count, f"{phrase} are in our top 100", control))
     if len(named) == 3:
         _the_three(report, table.loc[list(named.values())], ranking, published)
         _single_genes(report, mi["mesenchymal"], ranking, unshown["earlier"], mirna_mi)
@@ -542,9 +544,10 @@ def _stage_and_grade(report: Report, steps: pd.DataFrame, loaded: Mapping[str, C
             auc = scipy.stats.mannwhitneyu(random[late], random[~late]).statistic / (row["below"] * row["reached"])
             shares.append(f"{(auc >= row['auc']).mean():.0%} in {c}")
         pairs = " and ".join(f"{auc:.0%} of pairs in {c}" for c, auc in rows["auc"].items())
-        value = rows["p_tumours"].max() if by == "stage" else rows["auc"].min()
         control = f"random gene sets that do as well: {', '.join(shares)}"
-        report.claims("", **{f"{by}_associated": Measured(value, f"higher past the step in {pairs}", control)})
+        report.claims(
+            "", **{f"{by}_associated": Measured(rows["auc"].min(), f"higher past the step in {pairs}", control)}
+        )
     # Of TCGA's graded cohorts only OV is loaded, and only the example of the authors' package has its mitotic genes.
     ovarian, counts = preprocess.tumours(datasets.cafr_ovarian()), steps["in_top_100"].droplevel("metagene")
     risen = attractors.fold_changes(ovarian, datasets.clinical("OV")["grade"], 2).index[:100]

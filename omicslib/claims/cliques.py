@@ -258,7 +258,7 @@ def _hub_and_term_claims(report: Report, hubs: ByName, terms: ByName) -> None:
     total, shares = ours.sum().astype(int), ours["key_in_20"] / ours["key_genes"]
     printed = [paper["key_in_20"] / paper["key_genes"] for paper in map(datasets.published_cliques, CANCERS)]
     some = total.astype(str) + f" of {total['key_genes']} genes"
-    baseline = f"degree alone picks {some['by_degree_in_50']}"
+    baseline = f"{some['by_degree_in_50']} that are picked by degree alone are hubs"
     processes = [table.head(10).query("q <= 0.05").index for table in terms["GO process"].values()]
     immune = [int(names.str.contains(IMMUNE).sum()) for names in processes]
     report.claims(

@@ -73,8 +73,8 @@ def compare_methods(
         made_up = example and "known_genes" not in report.inputs.files
         kind = "planted in the simulated data" if made_up else "known"
         report.table("drivers", drivers, 0, "Known drivers in each list", simulated=made_up)
-        counts = "; ".join(f"{ranking} has {hits}" for ranking, hits in drivers["hits"].nlargest(3).items())
-        report.finding(f"Of the drivers that are {kind}, {counts}.")
+        counts = "; ".join(f"{ranking} ({hits})" for ranking, hits in drivers["hits"].nlargest(3).items())
+        report.finding(f"These lists hold the most drivers that are {kind}: {counts}.")
         among = "among each method's own candidates, and among degree-matched ones"
         report.methods(f"Drivers were counted by the hypergeometric test {among}.")
     if needed is not None:

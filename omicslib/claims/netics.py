@@ -291,10 +291,11 @@ def _known_genes(report: Report, auc: pd.DataFrame, mutations: pd.Series) -> Non
     draws, rivals = at_50.groupby(["cohort", "bootstrap"]).mean(), {"UCEC": "Pool1dir", "LIHC": "Pool2dir"}
     p = [mannwhitneyu(draws["NetICS"][name], draws[rivals[name]][name], alternative="greater")[1] for name in rivals]
     own = draws.loc["BRCA per sample", DIFFUSING + COUNTING].mean().nlargest(2)
+    each = f"{own.index[0]} is best in the breast tumours that have their own differential genes, as the paper's do"
     curves = at_50.loc[FIVE].groupby(["restart", "cohort"]).mean()
     netics, pool1dir = (curves[method].unstack("cohort") for method in DIFFUSING[:2])
     report.claims(
-        best=Measured(wins, f"{wins} of 5 cancers; {usual}", degree),
+        best=Measured(wins, f"{wins} of 5 cancers; {usual}; {each}", degree),
         frequencies_worst=Measured(worst, f"{worst} of 5 cancers", counting),
         beats_degree=Measured(over_degree, f"{over_degree} of 5 cancers; {degree}"),
         significant=Measured(max(p), "p = {:.2g} in UCEC, and {:.2g} in LIHC".format(*p)),

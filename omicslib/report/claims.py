@@ -185,7 +185,7 @@ def read_claims(folder: str | Path = "") -> pd.DataFrame:
             table = table.reindex(columns=COLUMNS, fill_value="")
         if list(table.columns) != COLUMNS or not table["verdict"].isin(VERDICTS).all():
             raise InputError(f"{path}: not a claims table, whose columns are {', '.join(COLUMNS)}")
-        name = path.parent.name
+        name, table = path.parent.name, table.replace(r"^'(?=\s*[-=+@])", "", regex=True)  # a guard for spreadsheets
         sections = {claim["claim"]: claim.get("section", "") for claim in declared(name).values()}
         table["evidence"] = [address(name, sections.get(claim, "")) for claim in table["claim"]]
         tables.append(table.assign(method=paper.title if (paper := paper_of(name)) else name, notebook=name))

@@ -203,3 +203,7 @@ def test_a_folder_without_claims_is_refused(folder):
     shutil.rmtree(folder, ignore_errors=True)
     with pytest.raises(InputError, match=r"claims\.tsv"):
         read_claims("runs")
+
+
+def test_a_phrase_that_begins_with_a_sign_is_read_back_as_written():
+    assert list(verdicts(Inputs("paper"), Measured(200, "+2 edges from it"))["result"]).count("+2 edges from it") == 1
