@@ -30,7 +30,7 @@ def attractor_paths(genes: pd.DataFrame, paths: Mapping[str, pd.DataFrame], ax: 
     for (seed, path), colour in zip(paths.items(), COLOURS, strict=False):
         points = path.to_numpy()
         ax.plot(*points.T, ".-", color=colour, linewidth=1)
-        ax.annotate(f"seed {seed}", points[0], (-2, -13), textcoords="offset points", ha="right", size=8, color=colour)
+        ax.annotate(f"seed {seed}", points[0], (-8, -13), textcoords="offset points", ha="right", size=8, color=colour)
     ends = np.array([path.iloc[-1] for path in paths.values()])
     ax.scatter(ends[:, 0], ends[:, 1], s=150, marker="*", color="black", zorder=3, label="Attractor")
     ax.set(xlabel=genes.columns[0], ylabel=genes.columns[1], aspect="equal")
@@ -55,7 +55,7 @@ def mitosis_and_er(scores: pd.DataFrame) -> Figure:
         for status, these in own.groupby("status"):
             ax.scatter(these["mitotic"], these["ER"], s=7, color=colours[str(status)], label=f"{status} ({len(these)})")
         ax.set(xlabel="Mitotic metagene (log2)", ylabel="ER metagene (log2)", title=str(name))
-        ax.legend(loc="lower left", fontsize=7.5, handletextpad=0, borderaxespad=0)
+        ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=3, fontsize=7.5, handletextpad=0)
     return figure
 
 

@@ -110,7 +110,7 @@ def gsea(
     for ax in figure.axes:
         ax.tick_params(labelsize=8)
     for text in figure.findobj(Text):
-        text.set(fontsize=8.5, fontweight="normal")
+        text.set(fontsize=8.5, fontweight="normal", bbox={"fc": "w", "lw": 0} if ": " in text.get_text() else None)
     figure.suptitle(textwrap.fill(str(name).replace("_", " "), 60), fontsize=10, parse_math=False)
     return figure
 
@@ -217,4 +217,4 @@ def name_points(ax: Axes, points: pd.DataFrame) -> None:
     x, y = points.to_numpy(float).T
     texts = [ax.text(across, up, str(name), size=7.5) for name, across, up in zip(points.index, x, y, strict=True)]
     tie = {"arrowstyle": "-", "color": GREY, "linewidth": 0.5}
-    adjust_text(texts, x=x, y=y, ax=ax, iter_lim=200, expand=(1.2, 1.5), arrowprops=tie)
+    adjust_text(texts, x=x, y=y, ax=ax, iter_lim=200, expand=(1.2, 1.5), min_arrow_len=0, arrowprops=tie)

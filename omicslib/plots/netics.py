@@ -80,7 +80,7 @@ def observed_against_expected(result: pd.DataFrame, ax: Axes | None = None, name
     ax.set(xscale="log", yscale="log")
     ax.scatter(hit["expected"][~called], hit["observed"][~called], s=7, color=GREY, linewidths=0, rasterized=True)
     ax.scatter(hit["expected"][called], hit["observed"][called], s=18, color=COLOURS[1], label="driver, q ≤ 0.05")
-    ax.legend(loc="upper left")
+    ax.legend(loc="upper left", frameon=True)
     ax.axline((1, 1), (2, 2), color="black", linewidth=0.7)
     ax.set(xlabel="Tumours expected from passengers", ylabel="Tumours observed")
     ax.set(xlim=(hit["expected"].quantile(0.001) / 3, 2 * hit[["observed", "expected"]].max(axis=None)))
