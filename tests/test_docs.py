@@ -61,13 +61,14 @@ def test_each_row_of_the_scorecard_links_to_its_evidence():
     assert [link for link in tested if unquote(link.partition("#")[2]) not in headings[link.partition("#")[0]]] == []
 
 
-# The blocks of extending.md are parts of files, and docs/api holds doctests, which run from the source.
+# The blocks of extending.md are parts of files, that of sweeps.md needs SLURM, and docs/api holds doctests.
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "page", [p for p in PAGES if p.name != "extending.md" and "```python" in p.read_text()], ids=str
+    "page", [p for p in PAGES if p.stem not in ("extending", "sweeps") and "```python" in p.read_text()], ids=str
 )
 def test_the_python_examples_run(page, tmp_path, monkeypatch, request):
     monkeypatch.chdir(tmp_path)
+    (tmp_path / "tests").symlink_to(ROOT / "tests")  # where inputs.md's made-up files are
     if page.name == "api.md":
         request.getfixturevalue("paper_data")
     namespace = {}

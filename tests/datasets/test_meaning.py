@@ -481,7 +481,7 @@ def test_what_all_names_share_is_no_part_of_an_id():
 def parameters(given):
     """The arguments of `Inputs` that cohort.yaml holds, and its text."""
     inputs = Inputs(**given)
-    text = claims.cohort.parameter_file(inputs, next(iter(inputs.cohorts().values())))
+    text = claims.course.parameter_file(inputs, next(iter(inputs.cohorts().values())))
     written = yaml.safe_load(text)
     chosen = written.pop("settings")
     return written | chosen, text

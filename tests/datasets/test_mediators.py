@@ -64,5 +64,5 @@ def test_the_public_tables_have_their_published_sizes(paper_data):
     assert datasets.protein("LUAD").shape[1] == 364
     assert datasets.mutations("KICH").sum(axis=1)[["TP53", "PTEN"]].min() >= 5  # its two known drivers
     assert datasets.differential_statistics("BRCA")["MKI67"] > 10  # tumours divide
-    with pytest.raises(InputError, match="not for GBM"):
+    with pytest.raises(InputError, match=r"GBM.*BLCA"):
         datasets.mutations("GBM")

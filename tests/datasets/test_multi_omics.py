@@ -107,7 +107,7 @@ def test_the_public_layers_show_what_is_well_known(paper_data):
     by_status = protein.groupby(amplified).mean()
     assert by_status[True] > by_status[False] + 1
     assert datasets.methylation_changes("UCEC").loc["MLH1"].max() > 0.2  # silenced in tumours with unstable repeats
-    with pytest.raises(InputError, match=r"methylation states for .*not for XYZ"):
+    with pytest.raises(InputError, match=r"XYZ.*BLCA"):
         datasets.methylation_changes("XYZ")
 
 

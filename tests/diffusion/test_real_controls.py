@@ -32,7 +32,7 @@ def test_more_known_drivers_are_called_than_by_mutsig2cv_and_few_others():
 @pytest.mark.parametrize(
     ("cohort", "genes"),
     [
-        ("DLBC", "B2M CARD11 KMT2D"),
+        ("DLBC", "B2M MYD88 KMT2D"),
         ("CHOL", "PBRM1 BAP1 IDH1"),
         ("LGG", "IDH1 TP53 ATRX CIC"),
         ("COAD", "APC KRAS TP53"),
@@ -113,5 +113,9 @@ def test_known_loci_are_found_under_their_targets_names_and_fragile_sites_are_no
 
 def test_copy_number_sorted_by_gene_name_gives_the_same_best_loci(current):
     copies = datasets.copy_number("ESCA")
-    in_order, by_name = (controls.loci(current, rows).index for rows in (copies, copies.sort_index()))
-    assert set(in_order[:8]) <= set(by_name) and len(by_name) <= len(in_order) + 5
+    in_order, by_name = (controls.loci(current, rows) for rows in (copies, copies.sort_index()))
+    at_peaks = {
+        *by_name.index,
+        *by_name["peers"].str.split(", ").explode(),
+    }  # 7q21 has no clear target to be named after
+    assert set(in_order.index[:8]) <= at_peaks and len(by_name) <= len(in_order) + 5

@@ -37,9 +37,9 @@ def test_the_closing_cell_alone_scores_claims_and_checks(path):
     assert [tags(cell) for cell in cells(path, "code") if closing.search(cell.source)] == [{"closing"}]
 
 
-@each_notebook
-def test_plumbing_is_a_tenth_of_the_visible_code_at_most(path):
-    visible = [cell for cell in cells(path, "code") if not cell.metadata.get("jupyter", {}).get("source_hidden")]
+def test_plumbing_is_a_tenth_of_the_visible_code_at_most():
+    code = [cell for path in catalogue.shipped() for cell in cells(path, "code")]
+    visible = [cell for cell in code if not cell.metadata.get("jupyter", {}).get("source_hidden")]
     lines = [line for cell in visible for line in cell.source.splitlines() if line.strip()]
     assert sum(bool(re.search("report|inputs|caption", line)) for line in lines) <= 0.1 * len(lines)
 

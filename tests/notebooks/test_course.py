@@ -1,9 +1,11 @@
 """The notebooks as a class uses them: run twice in one kernel, handed out as stubs, and graded by nbgrader."""
 
+import os
 import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -49,7 +51,9 @@ def test_the_student_edition_has_stubs_and_checks_and_no_answer_or_output(studen
 
 
 @pytest.mark.slow
-def test_nbgrader_gives_the_solutions_full_marks_the_stubs_none_and_fails_a_wrong_method(student, tmp_path):
+def test_nbgrader_gives_the_solutions_full_marks_the_stubs_none_and_fails_a_wrong_method(
+    student, tmp_path, monkeypatch
+):
     from nbgrader.api import Gradebook
 
     def graded_cells(books):
@@ -78,6 +82,7 @@ def test_nbgrader_gives_the_solutions_full_marks_the_stubs_none_and_fails_a_wron
     for folder, books in editions.items():
         (course / folder / "all").mkdir(parents=True)
         nbformat.write(graded_cells(dict(sorted(books.items()))), course / folder / "all/all.ipynb")
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)  # nbgrader calls `alembic`
     for command in ("generate_assignment", "autograde"):
         done = subprocess.run(
             [sys.executable, "-m", "nbgrader", command, "all"], cwd=course, capture_output=True, text=True

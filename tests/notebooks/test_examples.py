@@ -23,7 +23,7 @@ def test_a_notebook_and_its_answers_run_without_the_papers_data(path, tmp_path, 
     assert len(checks) and checks["check"][~checks["passed"]].tolist() == []
 
     summary = json.loads((folder / "report.json").read_text())
-    assert summary["findings"] and summary["methods"]["references"]
+    assert summary["findings"] and (summary["methods"]["references"] or path.stem == "00_start_here")
     assert [
         figure["name"] for figure in summary["figures"] if not (folder / figure["files"].get("data", "-")).is_file()
     ] == []

@@ -9,7 +9,7 @@ import pytest
 from omicslib import datasets
 
 pytestmark = pytest.mark.slow
-GENES, PATIENTS = [f"g{i}" for i in range(80)], [f"TCGA-AB-{i:04}" for i in range(24)]
+GENES, PATIENTS = [f"g{i}" for i in range(80)], [f"TCGA-AB-{i:04}" for i in range(80)]
 UPSTREAM, DOWNSTREAM, MEDIATOR = GENES[:6], GENES[6:12], "<b>$x$"
 
 
@@ -36,7 +36,7 @@ def run(tmp_path, run_notebook):
 def test_a_mediator_is_found_without_differential_genes_and_an_amplicon_is_one_finding(run):
     folder, skipped = run("20", "copy_number")
     found = pd.read_csv(folder / "findings.tsv", sep="\t", index_col=0)
-    assert found.query("role == 'mediator'").index[0] == MEDIATOR
+    assert found.query("role == 'mediator' and q <= 0.05").index[0] == MEDIATOR
     assert set(found.loc[MEDIATOR, "sources"].split(", ")) <= set(UPSTREAM)
     (amplicon,) = found[found.index.isin(GENES[40:46])].itertuples()
     assert (amplicon.kind, amplicon.observed) == ("amplification", 14)

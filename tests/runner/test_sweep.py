@@ -239,5 +239,5 @@ def test_dask_workers_run_the_points_until_the_last_is_killed(desk):
 
 def _waiting_under(worker, desk):
     """The kernels of a worker that are in the middle of a point."""
-    children = {child.pid for child in psutil.Process(worker.pid).children()}
+    children = {child.pid for child in psutil.Process(worker.pid).children()} & set(desk.kernels_alive())
     return [pid for pid, threshold in desk.started() if pid in children and threshold <= 1]

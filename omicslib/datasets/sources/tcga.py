@@ -58,7 +58,7 @@ def plates(cohort: str) -> pd.Series:
 
 def counts(cohort: str, normal: bool = False) -> pd.DataFrame:
     """The raw counts of BRCA-GDC or KICH, symbols x patients: the tumours, or with `normal` the normal tissue."""
-    table = _parse(one_of(cohort, COUNTED, "counts of"))
+    table = _parse(one_of(cohort, COUNTED, "table of counts for"))
     return preprocess.normals(table) if normal else preprocess.tumours(table)
 
 
@@ -159,7 +159,7 @@ def _breast_pathology() -> dict[str, pd.Series]:
 def differential_statistics(cohort: str) -> pd.Series:
     """Each gene's t statistic for all of a cohort's tumours against its normal tissue. Positive is higher."""
     table = read_r("tcga-differential/TCGA.input.RData")["TCGA.input"].rename(index=str, columns=str)
-    code = one_of(cohort, table.columns, "tumour-against-normal statistics of")
+    code = one_of(cohort, table.columns, "table of tumour-against-normal statistics for")
     return table[code].dropna().rename_axis("gene").rename("t")
 
 
@@ -202,7 +202,7 @@ def methylation(cohort: str, normal: bool = False) -> pd.DataFrame:
 def methylation_changes(cohort: str) -> pd.DataFrame:
     """MethylMix's genes x patients (Gevaert 2015): the beta value of a tumour's state less the normals', or 0."""
     states = read_r("tcga-methylation/MethylStates.rda")["MethylStates"]
-    table = states[one_of(cohort, states, "methylation states of")].to_pandas().rename(index=str, columns=str)
+    table = states[one_of(cohort, states, "table of methylation states for")].to_pandas().rename(index=str, columns=str)
     return preprocess.tumours(table.rename_axis(index="gene", columns=None))
 
 
@@ -218,7 +218,7 @@ def mutation_covariates() -> pd.DataFrame:
 @cached
 def variants(cohort: str) -> pd.DataFrame:
     """`io.read_variants` of `MUTATION_COHORTS` and "COAD" (Firehose), `MC3_COHORTS`, or the bladder panel "IMPACT"."""
-    if not (file := VARIANT_FILES[one_of(cohort, VARIANT_FILES, "mutations of")]).endswith(".RDs"):
+    if not (file := VARIANT_FILES[one_of(cohort, VARIANT_FILES, "table of mutations for")]).endswith(".RDs"):
         return io.read_variants(fetch(file))
     parts = vars(read_r(file))
     # Written out as a MAF, a maftools object goes through the same filters as a user's file.
