@@ -85,7 +85,7 @@ def _page(name: str, tasks: Mapping[str, list[str]]) -> str:
     for task, labels in tasks.items():
         parts += [f"## {task}", *(part for label in labels for part in _entries(label, getattr(module, label)))]
     chosen, helpers = {label for labels in tasks.values() for label in labels}, []
-    for label in sorted(set(getattr(module, "__all__", None) or dir(module)) - chosen, key=str.lower):
+    for label in sorted(set(getattr(module, "__all__", None) or dir(module)) - chosen, key=lambda x: (x.lower(), x)):
         value = getattr(module, label)
         if label[0] != "_" and callable(value) and getattr(value, "__module__", "").startswith("omicslib"):
             helpers.append(_line(label, value))

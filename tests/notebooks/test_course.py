@@ -61,8 +61,9 @@ def test_nbgrader_gives_the_solutions_full_marks_the_stubs_none_and_fails_a_wron
         cells = []
         for name, book in books.items():
             kept = tagged(book, "parameters", "setup", "exercise", "assignment", "check")
-            if assignments := tagged(book, "assignment"):  # its check uses the toy above it
-                above = book.cells[: book.cells.index(assignments[0])]
+            if tagged(book, "assignment") or name.startswith("13"):  # these checks use the toy, above the data
+                loading = [cell for cell in book.cells if "datasets." in cell.source and cell not in kept]
+                above = book.cells[: book.cells.index([*tagged(book, "assignment"), *loading][0])]
                 kept = [cell for cell in book.cells if cell.cell_type == "code" and (cell in above or cell in kept)]
             for cell in map(nbformat.from_dict, kept):
                 cell.id = f"cell-{len(cells)}"

@@ -24,6 +24,8 @@ def run(tmp_path, run_notebook):
     copies = pd.DataFrame(0, pd.Index(GENES, name="gene"), [f"{patient}-01A-12D" for patient in PATIENTS])
     copies.iloc[40:46, :14], copies.iloc[60:63, 20] = 2, -1
     copies.to_csv(tmp_path / "copy_number.csv")
+    # Without rates, a made-up gene might be as long as TTN, and its mutations would prove little.
+    pd.Series(1.0, pd.Index(GENES, name="gene"), name="rate").to_csv(tmp_path / "background.csv")
 
     def run(number, *names):
         folder = run_notebook(number, **{name: f"{name}.csv" for name in ("network", "aberrations", *names)})
@@ -34,7 +36,7 @@ def run(tmp_path, run_notebook):
 
 
 def test_a_mediator_is_found_without_differential_genes_and_an_amplicon_is_one_finding(run):
-    folder, skipped = run("20", "copy_number")
+    folder, skipped = run("20", "copy_number", "background")
     found = pd.read_csv(folder / "findings.tsv", sep="\t", index_col=0)
     assert found.query("role == 'mediator' and q <= 0.05").index[0] == MEDIATOR
     assert set(found.loc[MEDIATOR, "sources"].split(", ")) <= set(UPSTREAM)
