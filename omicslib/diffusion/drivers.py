@@ -135,7 +135,9 @@ def _mutations(
 ) -> tuple[pd.DataFrame, list[str]]:
     """The three tests, for every gene that may have been sequenced; and notes on what was assumed."""
     notes: list[str] = []
-    only_hits = bool(layer.any(axis=1).all())
+    never, once, twice = np.bincount(_counts(layer).astype(int), minlength=3)[:3]
+    # The genes hit once and twice say how many at least were never hit (Chao's bound). A table may lack those.
+    only_hits = not never or (twice >= 30 and never < 0.75 * once**2 / (2 * twice))
     layer = _without_hypermutated(layer, notes)
     observed = _counts(layer)
     listed = observed.index.append(network).unique() if panel is None else _panel(panel, observed)

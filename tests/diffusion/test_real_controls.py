@@ -67,6 +67,12 @@ def test_a_cohort_under_another_species_names_calls_its_drivers_and_no_long_gene
         assert "IDH1" in found and found.isdisjoint(controls.PASSENGERS)
 
 
+def test_a_table_that_names_only_some_unmutated_genes_calls_no_long_gene_in_another_species():
+    hits = datasets.mutations("PRAD").rename(index="fish:{}".format)
+    assert 0 < (~hits.any(axis=1)).sum() < 5000
+    assert {gene[5:] for gene in calls(diffusion.recurrence(hits))}.isdisjoint(controls.PASSENGERS)
+
+
 @pytest.mark.parametrize("cohort", ["LGG", "PRAD", "UCS"])
 def test_silent_mutations_give_at_most_five_calls(cohort):
     assert len(controls.silent_calls(cohort)) <= 5
