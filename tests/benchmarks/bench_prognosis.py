@@ -37,6 +37,15 @@ def shuffled(cohort, shuffles, rng):
     print(hits.assign(tests=table.groupby("model").size(), shuffles_with_a_discovery=any_call).round(3))
 
 
+def single_genes(cohort, rng):
+    """Each gene has a shuffle of its own, so these tests are independent, as those of the signatures are not."""
+    x = cohort.expression
+    genes = x.loc[x.std(axis=1).nlargest(8000).index].sample(1500, random_state=1)
+    dealt = pd.DataFrame(rng.permuted(genes.to_numpy(), axis=1), genes.index, genes.columns)
+    table = attractors.adjusted_hazards(dealt.T, attractors.followed_for(cohort.clinical, 15))
+    print(f"{cohort.name}: 1,500 shuffled genes", (table["p"] <= 0.05).groupby("model").mean().round(3).to_dict())
+
+
 def simulated(cohort, runs, rng):
     level = cohort.expression.loc[["CCNB1", "CDK1", "AURKA", "MCM10"]].mean().rename("mitotic")
     grade = cohort.clinical["grade"].dropna()
@@ -87,5 +96,6 @@ if __name__ == "__main__":
     cohorts = datasets.outcome_cohorts(datasets.Inputs("paper"), ["METABRIC", "LUAD"])
     for each in cohorts.values():
         shuffled(each, 200, generator)  # the signatures correlate, so fewer would not tell the tests' level
+    single_genes(cohorts["LUAD"], np.random.default_rng(5))
     simulated(cohorts["METABRIC"], 100, generator)
     echoes(200, generator)
