@@ -137,7 +137,9 @@ def test_screens_are_read_by_cell_line_and_by_half_of_a_tissues_lines(paper_data
     ("tissue", "state", "cause"),
     [("brest", "cancer", "no tissue named"), ("liver", "control", "no control"), ("lung", "tumour", "no state tumour")],
 )
-def test_an_unknown_tissue_or_state_is_refused_before_any_download(tissue, state, cause):
+def test_an_unknown_tissue_or_state_is_refused_before_any_download(tissue, state, cause, monkeypatch):
+    # Without this, files that are already downloaded would hide a late refusal.
+    monkeypatch.setattr(atlas, "_staining", lambda: pytest.fail("the atlas was read"))
     with pytest.raises(InputError, match=cause):
         datasets.tissue_layers(tissue, state)
 

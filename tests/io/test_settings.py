@@ -166,9 +166,8 @@ def test_a_case_that_gdc_repeats_for_pooled_samples_is_one_patient(file):
 def test_days_of_death_show_that_a_plain_event_is_inverted(file):
     rows = "".join(f"p{i},{i + 9},{int(i >= 4)},{i + 9 if i < 4 else ''}\n" for i in range(10))
     with pytest.warns(InputWarning, match="1 means alive"):
-        assert (
-            io.read_clinical(file("id,time,event,days_to_death\n" + rows))["event"].tolist() == [True] * 4 + [False] * 6
-        )
+        clinical = io.read_clinical(file("id,time,event,days_to_death\n" + rows), time_unit="days")
+    assert clinical["event"].tolist() == [True] * 4 + [False] * 6
 
 
 def test_unknown_codes_of_sample_types_need_the_normal_one(file):

@@ -36,8 +36,9 @@ def tissue_layers(tissue: str, state: str = "cancer") -> dict[str, Network]:
     A gene is expressed in a "cancer" when at least half of the patients stain for it, and in a "control" (breast,
     prostate, lung and colorectal have one) when its cells stain at any level. Genes left without an edge stay.
     """
+    state = one_of(state, ("cancer", "control"), "state")
     name = one_of(tissue_name(tissue), CONTROLS if state == "control" else CANCERS, f"{state} tissue for")
-    stained = cached(_staining)()[one_of(state, ("cancer", "control"), "state")][name].dropna()
+    stained = cached(_staining)()[state][name].dropna()
     return cut_layers(generic_layers(), stained.index[stained.astype(bool)])
 
 

@@ -35,9 +35,10 @@ def metabric_copy_number() -> pd.DataFrame:
 
 def metabric_clinical(endpoint: str = "DSS", later: bool = False) -> pd.DataFrame:
     """Outcomes and covariates by patient, from cBioPortal; but "DSS" is the attractor paper's own, unless `later`."""
+    code = one_of(endpoint, ("DSS", "OS", "RFS"), "`endpoint` in METABRIC named")
     patients = pd.read_csv(fetch("metabric/data_clinical_patient.csv"), index_col="PATIENT_ID")
     tumours = pd.read_csv(fetch("metabric/data_clinical_sample.csv"), index_col="PATIENT_ID")
-    if (code := one_of(endpoint, ("DSS", "OS", "RFS"), "`endpoint` in METABRIC named")) == "DSS" and later:
+    if code == "DSS" and later:
         status = patients["VITAL_STATUS"].dropna()
         time, event = patients["OS_MONTHS"] * 365.25 / 12, status == "Died of Disease"
     elif code == "DSS":
